@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.22)
+project(cuload VERSION 0.1.0 DESCRIPTION "Loads NVIDIA's libraries lazily, and explains why when it cannot" LANGUAGES CXX)
+
+option(CULOAD_BUILD_RUN_CHECK "Build the run_check command" ${PROJECT_IS_TOP_LEVEL})
+option(CULOAD_INSTALL "Install the library, its headers and its CMake package" ${PROJECT_IS_TOP_LEVEL})
+option(CULOAD_BUILD_TESTS "Build the tests and the examples, which need NVIDIA's headers" OFF)
+option(CULOAD_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
+include(GNUInstallDirs)
+include(cmake/Dependencies.cmake)
+include(cmake/Warnings.cmake)
+include(cmake/CuloadLink.cmake)
+add_subdirectory(src)
+
+if(CULOAD_INSTALL)
+  include(cmake/Install.cmake)
+endif()
+if(CULOAD_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

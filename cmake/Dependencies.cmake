@@ -1,0 +1,42 @@
+# Only headers are taken from each dependency, so none adds a target to a project that includes
+# cuload, and none is needed by a project that uses an installed cuload.
+
+include(FetchContent)
+
+# Sets CULOAD_<name>_INCLUDE: to the system's copy, else to that of a pinned release.
+function(cuload_find_headers name header repository tag)
+  find_path(CULOAD_${name}_INCLUDE ${header} DOC "The folder that holds ${header}")
+  mark_as_advanced(CULOAD_${name}_INCLUDE)
+  if(CULOAD_${name}_INCLUDE)
+    return()
+  endif()
+  message(STATUS "cuload: ${header} is not installed; fetching ${repository} ${tag}")
+  # SOURCE_SUBDIR names a folder with no CMakeLists.txt, which keeps the project's own build out.
+  FetchContent_Declare(cuload_${name} GIT_REPOSITORY https://github.com/${repository}.git GIT_TAG ${tag}
+                       GIT_SHALLOW ON SOURCE_SUBDIR include)
+  FetchContent_MakeAvailable(cuload_${name})
+  FetchContent_GetProperties(cuload_${name} SOURCE_DIR source)
+  set(CULOAD_${name}_INCLUDE "${source}/include" CACHE PATH "The folder that holds ${header}" FORCE)
+endfunction()
+
+cuload_find_headers(FMT fmt/format.h fmtlib/fmt 9.1.0)
+cuload_find_headers(SPDLOG spdlog/logger.h gabime/spdlog v1.10.0)
+cuload_find_headers(JSON nlohmann/json.hpp nlohmann/json v3.11.2)
+if(CULOAD_BUILD_RUN_CHECK)
+  cuload_find_headers(CLI11 CLI/CLI.hpp CLIUtils/CLI11 v2.1.2)
+endif()
+find_package(Threads REQUIRED)
+
+# Lets a target include the headers of src/.
+function(cuload_use_internals target)
+  target_include_directories(${target} PRIVATE "${cuload_SOURCE_DIR}/src")
+  target_include_directories(${target} SYSTEM PRIVATE
+    "${CULOAD_FMT_INCLUDE}" "${CULOAD_SPDLOG_INCLUDE}" "${CULOAD_JSON_INCLUDE}")
+  # Renamed, because the host may have other releases of these, and hidden visibility does not keep
+  # a static library's symbols from meeting the host's.
+  target_compile_definitions(${target} PRIVATE
+    fmt=cuload_fmt spdlog=cuload_spdlog nlohmann=cuload_nlohmann SPDLOG_FMT_EXTERNAL=1)
+  target_compile_features(${target} PRIVATE cxx_std_20)
+  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF)
+  cuload_enable_warnings(${target})
+endfunction()

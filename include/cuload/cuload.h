@@ -1,0 +1,66 @@
+/* cuload's C interface. cuload.hpp describes how libraries are named; nothing here throws. */
+#ifndef CULOAD_CULOAD_H
+#define CULOAD_CULOAD_H
+
+/* NOLINTBEGIN(modernize-*,readability-identifier-naming): this header is C. */
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The outcome of a load or a check. Strings read from it live until cuload_result_free. */
+typedef struct cuload_result cuload_result;
+
+typedef enum cuload_status {
+  CULOAD_OK = 0,         /* Loaded; or the check passed, perhaps with warnings. */
+  CULOAD_ABSENT = 1,     /* There is no copy to load. */
+  CULOAD_BROKEN = 2,     /* A copy cannot be used; or the check found an error. */
+  CULOAD_INCOMPLETE = 3, /* The check found no error, but could not judge something needed. */
+  CULOAD_INVALID = 4     /* An argument is wrong; or the result is NULL, as memory ran out. */
+} cuload_status;
+
+/* Flags of cuload_check. */
+enum { CULOAD_CHECK_FILES_ONLY = 1, CULOAD_CHECK_INITIALIZE_DRIVER = 2 };
+
+typedef enum cuload_log_level {
+  CULOAD_LOG_DEBUG = 0,
+  CULOAD_LOG_INFO = 1,
+  CULOAD_LOG_WARNING = 2,
+  CULOAD_LOG_ERROR = 3
+} cuload_log_level;
+
+typedef void (*cuload_log_sink)(cuload_log_level level, const char* message, void* context);
+
+/* `cuda` is a version such as "12", or NULL. */
+cuload_result* cuload_try_load(const char* library, const char* cuda);
+
+/* `libraries` is a list such as "cudart,cudnn=9", or NULL. */
+cuload_result* cuload_check(const char* libraries, const char* cuda, int gpus, unsigned flags);
+
+cuload_status cuload_result_status(const cuload_result* result);
+
+/* These give "" where the result has no such thing, and never NULL. */
+const char* cuload_result_code(const cuload_result* result);    /* Of the first finding. */
+const char* cuload_result_message(const cuload_result* result); /* The explanation or report. */
+const char* cuload_result_json(const cuload_result* result);    /* The finding or report. */
+const char* cuload_result_path(const cuload_result* result);
+const char* cuload_result_version(const cuload_result* result);
+const char* cuload_result_found_via(const cuload_result* result);
+
+void cuload_result_free(cuload_result* result);
+
+int cuload_has_function(const char* library, const char* name);
+
+/* A NULL or empty path takes the override back. */
+cuload_status cuload_set_directory(const char* library, const char* path);
+
+/* A NULL sink restores standard error. */
+cuload_status cuload_set_log_sink(cuload_log_sink sink, void* context);
+
+const char* cuload_version(void);
+
+#ifdef __cplusplus
+}
+#endif
+/* NOLINTEND(modernize-*,readability-identifier-naming) */
+
+#endif

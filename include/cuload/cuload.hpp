@@ -1,0 +1,89 @@
+// cuload's C++ interface. It needs no NVIDIA header, and every function is safe from any thread.
+//
+// A library is named as in `run_check --need`: "cuda" (the driver), "cudart", "cublas", "cudnn",
+// ... optionally with a version, "cudnn=9.2", which means that major and at least that minor.
+// Versions that are left out come from the headers that `cuload_link` saw, else from the CUDA
+// libraries already in the process, else from the newest installed CUDA that can run here.
+#pragma once
+
+#include <cuload/detail/status.hpp>
+#include <cuload/error.hpp>
+#include <cuload/report.hpp>
+#include <cuload/version.hpp>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cuload {
+
+/// `absent`: there is no copy to load. `broken`: a copy is there, but it cannot be used.
+enum class LoadStatus { loaded, absent, broken };
+
+struct LoadResult {
+  LoadStatus status = LoadStatus::broken;
+  std::string path;
+  Version version;
+  std::string found_via;
+  Finding finding;      ///< The cause and its fixes, where the library was not loaded.
+  std::string message;  ///< The same as text: what a typed call would have thrown.
+
+  explicit operator bool() const noexcept { return status == LoadStatus::loaded; }
+};
+
+/// Loads a library, once. A failure is not remembered, so the next call searches again.
+/// `cuda` is the CUDA version that the library must be built for, such as "12".
+[[nodiscard]] LoadResult try_load(std::string_view library, std::string_view cuda = {}) noexcept;
+
+/// Whether the library loads and exports `name`. See also CULOAD_HAS_FUNCTION.
+[[nodiscard]] bool has_function(std::string_view library, std::string_view name) noexcept;
+
+struct Needs {
+  /// Empty: what `cuload_link` named, else cudart, cublas and cudnn.
+  std::vector<std::string> libraries{};
+  /// "12" or "12.4".
+  std::string cuda{};
+  /// At least this many usable GPUs; 0 checks libraries only.
+  int gpus = 1;
+};
+
+struct CheckOptions {
+  /// `files` or `load`. Level `compute` needs a child process, so only `run_check` has it.
+  Level level = Level::load;
+  /// Lets the check call cuInit. A process that has done so cannot use CUDA in a forked child.
+  bool initialize_driver = false;
+};
+
+/// Judges the driver, the GPUs and the libraries. Throws std::invalid_argument for bad needs.
+[[nodiscard]] Report check(const Needs& needs = {}, const CheckOptions& options = {});
+
+/// As `check`, but throws PreconditionNotMetError where the report has an error.
+Report require(const Needs& needs = {}, const CheckOptions& options = {});
+
+/// Takes the library from this folder and no other, like CULOAD_<LIBRARY>_DIR, which it outranks.
+/// An empty path takes the override back. Throws std::invalid_argument for an unknown library.
+void set_directory(std::string_view library, std::string_view path);
+
+enum class LogLevel { debug, info, warning, error };
+
+/// May be called from any thread that uses cuload. What it throws is dropped.
+using LogSink = std::function<void(LogLevel level, std::string_view message)>;
+
+/// Sends the log here in place of standard error; an empty sink restores that.
+/// CULOAD_LOG (debug, info, warning, error or off) sets how much is logged.
+void set_log_sink(LogSink sink);
+
+/// The version of cuload itself.
+[[nodiscard]] Version version() noexcept;
+
+}  // namespace cuload
+
+/// Throws where a call to the driver, the runtime, cuBLAS or cuDNN returns a failure:
+/// PreconditionNotMetError if the machine's set-up is the cause, else CallFailedError.
+#define CULOAD_CHECK(...) \
+  ::cuload::detail::check_status((__VA_ARGS__), #__VA_ARGS__, __FILE__, __LINE__)
+
+/// `has_function` for a name that NVIDIA's headers may rename, as cuCtxCreate to cuCtxCreate_v4.
+#define CULOAD_HAS_FUNCTION(library, function) \
+  ::cuload::has_function(library, CULOAD_DETAIL_STRING(function))
+#define CULOAD_DETAIL_STRING(function) #function

@@ -1,0 +1,62 @@
+// What generated bindings are made of. Not for direct use.
+#pragma once
+
+#include <atomic>
+#include <cuload/detail/attributes.hpp>
+#include <cuload/version.hpp>
+
+namespace cuload::detail {
+
+/// One library that a target was built for, with the versions that its headers state.
+struct Binding {
+  const char* library;
+  Version cuda;
+  Version version;
+};
+
+/// Tells `try_load` and `check` of a binding. It only joins a list: nothing is read or loaded.
+struct Registration {
+  explicit Registration(const Binding& registered) noexcept;
+
+  const Binding* binding;
+  const Registration* next = nullptr;
+};
+
+/// Loads the library if need be, and gives the function's address or throws.
+void* resolve(const Binding& binding, const char* function);
+
+/// A function's address. It starts at `bind`, which overwrites it, so later calls take no branch.
+template <class Symbol, class Result, class... Arguments>
+struct CULOAD_HIDDEN Slot {
+  using Pointer = Result (*)(Arguments...);
+
+  static Result bind(Arguments... arguments) {
+    const auto real = reinterpret_cast<Pointer>(resolve(Symbol::binding(), Symbol::name()));
+    address.store(real, std::memory_order_release);
+    return real(arguments...);
+  }
+
+  static inline std::atomic<Pointer> address{&bind};
+};
+
+template <class Symbol, class Result, class... Arguments>
+CULOAD_HIDDEN inline Result call(Arguments... arguments) {
+  return Slot<Symbol, Result, Arguments...>::address.load(std::memory_order_acquire)(arguments...);
+}
+
+}  // namespace cuload::detail
+
+// CULOAD_BIND(cudnn, size_t, cudnnGetVersion, (void), ()) defines `size_t cudnnGetVersion(void)`,
+// which calls through a slot of its own. A function that is never called emits no code and no slot.
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are parts of a declaration.
+#define CULOAD_BIND(library, Result, function, parameters, arguments) \
+  CULOAD_HIDDEN inline Result function parameters {                   \
+    struct CuloadSymbol {                                             \
+      static const char* name() { return #function; }                 \
+      static const ::cuload::detail::Binding& binding() {             \
+        return ::cuload::detail::library##_binding;                   \
+      }                                                               \
+    };                                                                \
+    return ::cuload::detail::call<CuloadSymbol, Result> arguments;    \
+  }
+// NOLINTEND(bugprone-macro-parentheses)

@@ -1,0 +1,119 @@
+#include <cuload/cuload.h>
+
+#include <cuload/cuload.hpp>
+
+#include "diagnostics/render.hpp"
+
+struct cuload_result {  // NOLINT(readability-identifier-naming): named by the C interface.
+  cuload_status status = CULOAD_INVALID;
+  std::string code{};
+  std::string message{};
+  std::string json{};
+  std::string path{};
+  std::string version{};
+  std::string found_via{};
+};
+
+namespace {
+
+constexpr cuload_status load_statuses[] = {CULOAD_OK, CULOAD_ABSENT, CULOAD_BROKEN};
+constexpr cuload_status check_statuses[] = {CULOAD_OK, CULOAD_OK, CULOAD_INCOMPLETE, CULOAD_BROKEN};
+
+const char* or_empty(const char* text) { return text != nullptr ? text : ""; }
+
+const char* field(const cuload_result* result, const std::string cuload_result::*member) {
+  return result != nullptr ? (result->*member).c_str() : "";
+}
+
+/// No exception may reach a C caller.
+template <class Result, class Work>
+Result guarded(Result on_failure, Work work) {
+  try {
+    return work();
+  } catch (...) {
+    return on_failure;
+  }
+}
+
+cuload_result checked(const char* libraries, const char* cuda, int gpus, unsigned flags) {
+  cuload::Needs needs{.cuda = or_empty(cuda), .gpus = gpus};
+  if (*or_empty(libraries) != '\0') needs.libraries = {libraries};
+  try {
+    const cuload::Report report = cuload::check(
+        needs, {(flags & CULOAD_CHECK_FILES_ONLY) != 0 ? cuload::Level::files : cuload::Level::load,
+                (flags & CULOAD_CHECK_INITIALIZE_DRIVER) != 0});
+    return {check_statuses[static_cast<size_t>(report.status)],
+            report.findings.empty() ? "" : report.findings.front().code, cuload::to_text(report),
+            cuload::to_json(report)};
+  } catch (const std::invalid_argument& error) {
+    return {.message = error.what()};
+  }
+}
+
+}  // namespace
+
+cuload_result* cuload_try_load(const char* library, const char* cuda) {
+  return guarded<cuload_result*>(nullptr, [&] {
+    const cuload::LoadResult load = cuload::try_load(or_empty(library), or_empty(cuda));
+    return new cuload_result{load.finding.code == "unknown-library"
+                                 ? CULOAD_INVALID
+                                 : load_statuses[static_cast<size_t>(load.status)],
+                             load.finding.code,
+                             load.message,
+                             load ? "" : cuload::impl::render_json(load.finding),
+                             load.path,
+                             load.version.str(),
+                             load.found_via};
+  });
+}
+
+cuload_result* cuload_check(const char* libraries, const char* cuda, int gpus, unsigned flags) {
+  return guarded<cuload_result*>(
+      nullptr, [&] { return new cuload_result(checked(libraries, cuda, gpus, flags)); });
+}
+
+cuload_status cuload_result_status(const cuload_result* result) {
+  return result != nullptr ? result->status : CULOAD_INVALID;
+}
+const char* cuload_result_code(const cuload_result* result) {
+  return field(result, &cuload_result::code);
+}
+const char* cuload_result_message(const cuload_result* result) {
+  return field(result, &cuload_result::message);
+}
+const char* cuload_result_json(const cuload_result* result) {
+  return field(result, &cuload_result::json);
+}
+const char* cuload_result_path(const cuload_result* result) {
+  return field(result, &cuload_result::path);
+}
+const char* cuload_result_version(const cuload_result* result) {
+  return field(result, &cuload_result::version);
+}
+const char* cuload_result_found_via(const cuload_result* result) {
+  return field(result, &cuload_result::found_via);
+}
+void cuload_result_free(cuload_result* result) { delete result; }
+
+int cuload_has_function(const char* library, const char* name) {
+  return cuload::has_function(or_empty(library), or_empty(name)) ? 1 : 0;
+}
+
+cuload_status cuload_set_directory(const char* library, const char* path) {
+  return guarded(CULOAD_INVALID, [&] {
+    cuload::set_directory(or_empty(library), or_empty(path));
+    return CULOAD_OK;
+  });
+}
+
+cuload_status cuload_set_log_sink(cuload_log_sink sink, void* context) {
+  return guarded(CULOAD_INVALID, [&] {
+    const cuload::LogSink forward = [=](cuload::LogLevel level, std::string_view message) {
+      sink(static_cast<cuload_log_level>(level), std::string(message).c_str(), context);
+    };
+    cuload::set_log_sink(sink != nullptr ? forward : cuload::LogSink{});
+    return CULOAD_OK;
+  });
+}
+
+const char* cuload_version() { return CULOAD_VERSION; }

@@ -1,0 +1,66 @@
+#include <cuload/cuload.hpp>
+
+#include "catalog/statuses.hpp"
+#include "diagnostics/diagnose.hpp"
+#include "diagnostics/probe_rules.hpp"
+#include "diagnostics/render.hpp"
+#include "dynload/load.hpp"
+#include "dynload/settings.hpp"
+#include "probe/observe.hpp"
+#include "support/lists.hpp"
+
+namespace cuload {
+
+using namespace impl;
+
+Report check(const Needs& needs, const CheckOptions& options) {
+  if (needs.gpus < 0) throw std::invalid_argument("The number of GPUs cannot be negative.");
+  if (options.level == Level::compute)
+    throw std::invalid_argument("Level compute needs a child process, so only run_check has it.");
+  Target target = with_linked_versions(
+      stated_target(needs.libraries.empty() ? linked_libraries() : needs.libraries, needs.cuda));
+  target.gpus = needs.gpus;
+  Machine machine = process_machine();
+  observe(machine, target, options.level, [&](Job job, Observations& observed) {
+    job.may_initialize = options.initialize_driver;
+    run_job(job, observed);
+  });
+  return diagnose(machine, target, {options.level, user_shell(machine)}).report;
+}
+
+Report require(const Needs& needs, const CheckOptions& options) {
+  Report report = check(needs, options);
+  if (report.status != Status::fail) return report;
+  const Finding& cause = report.findings.front();
+  raise_precondition(cause.looked_for.empty() || cause.library.empty()
+                         ? "This machine cannot run CUDA as this program needs it."
+                         : text("Cannot load {} shared library.", cause.library),
+                     cause);
+}
+
+void detail::raise_status(const char* library, int status, const char* call, const char* file,
+                          int line) {
+  const std::string headline =
+      text("{} returned {}, at {}:{}.", call, describe_status(library, status), file, line);
+  const StatusMeaning* meaning = find_status(library, status);
+  const bool names_machine =
+      meaning != nullptr && !meaning->code.empty() && meaning->code != "gpu-busy";
+  if (meaning != nullptr && (meaning->about_setup || names_machine)) {
+    // The call has already tried to start the driver, unless its failure is that nobody has.
+    const bool was_started = meaning->name != "CUDA_ERROR_NOT_INITIALIZED";
+    const Report report = check({.libraries = {library}}, {.initialize_driver = was_started});
+    if (report.status == Status::fail) raise_precondition(headline, report.findings.front());
+  }
+
+  const Machine machine = process_machine();
+  const StepFailure failure{.library = library, .call = call, .status = status};
+  Finding finding = explain_failure({machine, {}, {}, user_shell(machine)}, failure);
+  if (names_machine) raise_precondition(headline, std::move(finding));
+  // In a program, the likelier cause is the call's own arguments or its own use of memory.
+  finding.code = "call-failed";
+  finding.fixes.clear();
+  const std::string message = render_error("CallFailedError", headline, finding);
+  throw CallFailedError(message, std::move(finding), status);
+}
+
+}  // namespace cuload

@@ -1,0 +1,66 @@
+#include <cuload/cuload.hpp>
+
+#include "diagnostics/inquiry.hpp"
+#include "diagnostics/render.hpp"
+#include "dynload/load.hpp"
+#include "dynload/settings.hpp"
+#include "support/lists.hpp"
+#include "system/log.hpp"
+
+namespace cuload {
+namespace {
+
+using namespace impl;
+
+/// The causes that mean "CUDA is not here", which a framework passes over in silence.
+constexpr std::string_view absent_codes[] = {"library-not-installed", "no-gpu",
+                                             "driver-not-installed", "container-without-gpu"};
+
+const LoadedLibrary& load_named(std::string_view library, std::string_view cuda) {
+  parse_need(library);  // One library, and never the default list.
+  return load(with_linked_versions(stated_target({std::string(library)}, cuda)));
+}
+
+LoadResult attempt_load(std::string_view library, std::string_view cuda) {
+  LoadResult result;
+  try {
+    const LoadedLibrary& loaded = load_named(library, cuda);
+    result = {LoadStatus::loaded, loaded.path, loaded.version, loaded.found_via, {}, {}};
+  } catch (const Error& error) {
+    result.finding = error.finding();
+    result.message = error.what();
+    if (contains(absent_codes, result.finding.code)) result.status = LoadStatus::absent;
+  } catch (const std::invalid_argument& error) {
+    result.finding = make_finding("unknown-library", error.what());
+    result.message = error.what();
+  }
+  return result;
+}
+
+}  // namespace
+
+LoadResult try_load(std::string_view library, std::string_view cuda) noexcept {
+  try {
+    return attempt_load(library, cuda);
+  } catch (...) {
+    return {};  // Memory has run out, so there is none for an explanation.
+  }
+}
+
+bool has_function(std::string_view library, std::string_view name) noexcept {
+  try {
+    return load_named(library, {}).module.symbol(std::string(name).c_str()) != nullptr;
+  } catch (...) {
+    return false;
+  }
+}
+
+void set_directory(std::string_view library, std::string_view path) {
+  set_override(*parse_need(library).library, path);
+}
+
+void set_log_sink(LogSink sink) { replace_log_sink(std::move(sink)); }
+
+Version version() noexcept { return Version::parse(CULOAD_VERSION).value_or(Version{}); }
+
+}  // namespace cuload

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace cuload::impl {
+
+/// The little-endian number at `offset`; 0 where it does not lie wholly inside `bytes`.
+template <class Number>
+Number number_at(std::string_view bytes, std::uint64_t offset) {
+  if (offset > bytes.size() || bytes.size() - offset < sizeof(Number)) return 0;
+  std::uint64_t value = 0;
+  for (size_t at = 0; at < sizeof(Number); ++at) {
+    value |= std::uint64_t{static_cast<unsigned char>(bytes[offset + at])} << (8 * at);
+  }
+  return static_cast<Number>(value);
+}
+
+inline std::uint16_t u16(std::string_view bytes, std::uint64_t offset) {
+  return number_at<std::uint16_t>(bytes, offset);
+}
+inline std::uint32_t u32(std::string_view bytes, std::uint64_t offset) {
+  return number_at<std::uint32_t>(bytes, offset);
+}
+inline std::uint64_t u64(std::string_view bytes, std::uint64_t offset) {
+  return number_at<std::uint64_t>(bytes, offset);
+}
+
+/// The NUL-terminated string at `offset`; empty where that lies outside `bytes`.
+inline std::string_view string_at(std::string_view bytes, std::uint64_t offset) {
+  if (offset >= bytes.size()) return {};
+  bytes.remove_prefix(offset);
+  return bytes.substr(0, bytes.find('\0'));
+}
+
+/// Whether `length` bytes at `offset` fit into `size`, without overflow.
+inline bool fits(std::uint64_t offset, std::uint64_t length, std::uint64_t size) {
+  return offset <= size && length <= size - offset;
+}
+
+}  // namespace cuload::impl

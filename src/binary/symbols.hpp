@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "binary/elf.hpp"
+
+namespace cuload::impl {
+
+/// A symbol that a file takes from another. The views point into its Symbols and Elf.
+struct Import {
+  std::string_view name;
+  const SymbolVersion* version;  ///< Null where it asks for no version.
+  bool is_data;                  ///< Data is bound at load time even where functions are lazy.
+};
+
+/// The dynamic symbol table of an ELF file.
+class Symbols {
+ public:
+  /// `elf` must outlive this.
+  Symbols(const File& file, const Elf& elf);
+
+  /// False where the table is missing, damaged or past the limit; nothing can then be told from it.
+  [[nodiscard]] bool readable() const { return count_ > 0; }
+
+  /// Those that must be found: weak ones are left out.
+  [[nodiscard]] std::vector<Import> imports() const;
+
+  /// The address of a symbol that the file defines. An empty `version` asks for none.
+  [[nodiscard]] std::optional<std::uint64_t> address_of(std::string_view name,
+                                                        std::string_view version = {}) const;
+
+  /// The names of defined symbols that start with `prefix`.
+  [[nodiscard]] Strings defined_with_prefix(std::string_view prefix) const;
+
+ private:
+  void read_gnu_hash(const File& file);
+  [[nodiscard]] std::string_view name_of(size_t index) const;
+  [[nodiscard]] bool is_defined(size_t index) const;
+  [[nodiscard]] bool has_version(size_t index, std::string_view version) const;
+
+  const Elf* elf_;
+  size_t count_ = 0;
+  std::string symbols_;
+  std::string strings_;
+  std::string versions_;
+  std::string buckets_;  ///< Of the GNU hash table, where there is one.
+  std::string chains_;
+  size_t first_hashed_ = 0;
+};
+
+}  // namespace cuload::impl

@@ -1,0 +1,126 @@
+// Where things are installed on Linux. In a pattern, * is any text within one name, ~ is the home
+// folder, and {triplet} and {target} are the CPU's.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+namespace cuload::impl {
+
+struct Cpu {
+  unsigned elf_machine;
+  std::string_view name;
+  std::string_view triplet = {};  ///< Debian's name for its library folders.
+  std::string_view target = {};   ///< The toolkit's name for them.
+  unsigned cache_flag = 0;        ///< ldconfig's.
+  std::string_view interpreter = {};
+};
+
+inline constexpr Cpu cpus[] = {
+    {62, "x86-64", "x86_64-linux-gnu", "x86_64-linux", 3, "/lib64/ld-linux-x86-64.so.2"},
+    {183, "AArch64 (arm64)", "aarch64-linux-gnu", "sbsa-linux", 10, "/lib/ld-linux-aarch64.so.1"},
+    {21, "PowerPC 64", "powerpc64le-linux-gnu", "ppc64le-linux", 5, "/lib64/ld64.so.2"},
+    {3, "32-bit x86"},
+    {40, "32-bit Arm"},
+    {243, "RISC-V"},
+};
+
+/// The flags of /proc/cpuinfo that x86-64-v2, -v3 and -v4 each add.
+inline constexpr std::string_view x86_level_flags[] = {
+    "cx16 popcnt sse4_1 sse4_2 ssse3",
+    "avx avx2 bmi1 bmi2 f16c fma movbe",
+    "avx512bw avx512cd avx512dq avx512f avx512vl",
+};
+
+/// Where libraries lie below the root of a toolkit, a cuDNN archive or an environment.
+inline constexpr std::string_view prefix_folders[] = {
+    "lib64",
+    "lib",
+    "targets/{target}/lib",
+    "targets/aarch64-linux/lib",
+    "lib/{triplet}",
+    "extras/CUPTI/lib64",
+};
+
+inline constexpr std::string_view prefix_variables[] = {"CUDA_HOME", "CUDA_PATH", "CUDNN_ROOT",
+                                                        "TENSORRT_ROOT"};
+
+inline constexpr std::string_view usual_prefixes[] = {
+    "/usr/local/cuda",
+    "/usr/local/cuda-*",
+    "/opt/cuda",
+    "/opt/nvidia/hpc_sdk/Linux_*/*/cuda/*",
+    "/opt/nvidia/hpc_sdk/Linux_*/*/math_libs/*",
+    "/opt/nvidia/hpc_sdk/Linux_*/*/comm_libs/*/nccl",
+};
+
+inline constexpr std::string_view wsl_driver_folder = "/usr/lib/wsl/lib";
+
+inline constexpr std::string_view usual_driver_folders[] = {
+    "/usr/lib/{triplet}/nvidia/current",  // Debian
+    "/usr/lib/{triplet}/nvidia",          // Jetson
+    "/usr/lib/{triplet}/tegra",           // older Jetsons
+    "/usr/local/nvidia/lib64",            // Kubernetes
+    "/usr/local/nvidia/lib",
+    "/run/opengl-driver/lib",  // NixOS
+};
+
+inline constexpr std::string_view compat_driver_folders[] = {"/usr/local/cuda/compat",
+                                                             "/usr/local/cuda-*/compat"};
+
+/// Nothing is loaded from these. They are looked at to tell a user where a library is.
+inline constexpr std::string_view likely_prefixes[] = {
+    "/usr/local",
+    "/usr/local/*",
+    "/opt/*",
+    "/opt/conda/envs/*",
+    "~/.local",
+    "~/*",
+    "~/Downloads/*",
+    "~/.conda/envs/*",
+    "~/*conda*/envs/*",
+    "~/*forge*/envs/*",
+    "~/micromamba/envs/*",
+};
+
+/// Where site-packages lies below a Python installation or environment.
+inline constexpr std::string_view site_folders[] = {
+    "lib/python*/site-packages",
+    "lib64/python*/site-packages",
+    "lib/python*/dist-packages",
+    "local/lib/python*/dist-packages",
+};
+
+/// A library of the system that NVIDIA's link to, and its packages.
+struct HostLibrary {
+  std::string_view soname;
+  std::string_view apt;
+  std::string_view dnf;
+  std::string_view conda;
+};
+
+inline constexpr HostLibrary host_libraries[] = {
+    {"libz.so.1", "zlib1g", "zlib", "libzlib"},
+    {"libstdc++.so.6", "libstdc++6", "libstdc++", "libstdcxx-ng"},
+    {"libgcc_s.so.1", "libgcc-s1", "libgcc", "libgcc-ng"},
+    {"libgomp.so.1", "libgomp1", "libgomp", "libgomp"},
+    {"libnuma.so.1", "libnuma1", "numactl-libs", "libnuma"},
+};
+
+/// Packages that do not follow a library's own pattern, as those of cuDNN 8 do not.
+struct PackageException {
+  std::string_view library;
+  int before_major;
+  std::string_view system_package;  ///< {M} is the library's major.
+};
+
+inline constexpr PackageException system_package_exceptions[] = {{"cudnn", 9, "libcudnn{M}"}};
+
+/// Up to this major, conda has the whole toolkit as one package.
+inline constexpr int last_monolithic_conda_cuda = 11;
+
+/// From this major on, the toolkit's wheels share one folder and have no -cuNN in their names.
+inline constexpr int first_merged_wheel_cuda = 13;
+inline constexpr int first_wheel_cuda = 11;
+
+}  // namespace cuload::impl

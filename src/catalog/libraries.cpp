@@ -1,0 +1,311 @@
+#include "catalog/libraries.hpp"
+
+#include "catalog/releases.hpp"
+#include "support/lists.hpp"
+
+namespace cuload::impl {
+namespace {
+
+constexpr Version earliest{9, 0};
+constexpr Version latest{99, 99};
+
+constexpr Naming driver_names[] = {{earliest, latest, "1", ""}};
+constexpr Naming cudart_names[] = {{earliest, {10, 2}, "{X}.{Y}", "{X}{Y}"},
+                                   {{11, 0}, {11, 8}, "11.0", "110"},
+                                   {{12, 0}, latest, "{X}", "{X}"}};
+constexpr Naming cublas_names[] = {{earliest, {10, 0}, "{X}.{Y}", "{X}{Y}"},
+                                   {{10, 1}, latest, "{X}", "{X}"}};
+constexpr Naming cublaslt_names[] = {{{10, 1}, latest, "{X}", "{X}"}};
+constexpr Naming cufft_names[] = {{earliest, {10, 0}, "{X}.{Y}", "{X}{Y}"},
+                                  {{10, 1}, {11, 8}, "10", "10"},
+                                  {{12, 0}, {12, 9}, "11", "11"},
+                                  {{13, 0}, latest, "12", "12"}};
+constexpr Naming curand_names[] = {{earliest, {10, 0}, "{X}.{Y}", "{X}{Y}"},
+                                   {{10, 1}, latest, "10", "10"}};
+constexpr Naming cusolver_names[] = {{earliest, {10, 0}, "{X}.{Y}", "{X}{Y}"},
+                                     {{10, 1}, {11, 0}, "10", "10"},
+                                     {{11, 1}, {12, 9}, "11", "11"},
+                                     {{13, 0}, latest, "12", "12"}};
+constexpr Naming cusparse_names[] = {{earliest, {10, 0}, "{X}.{Y}", "{X}{Y}"},
+                                     {{10, 1}, {12, 9}, "{X}", "{X}"},
+                                     {{13, 0}, latest, "12", "12"}};
+constexpr Naming nvrtc_names[] = {{earliest, {9, 2}, "{X}.{Y}", "{X}{Y}"},
+                                  {{10, 0}, {11, 1}, "{X}.{Y}", "{X}{Y}_0"},
+                                  {{11, 2}, {11, 8}, "11.2", "112_0"},
+                                  {{12, 0}, latest, "{X}", "{X}0_0"}};
+constexpr Naming nvjitlink_names[] = {{{12, 0}, latest, "{X}", "{X}0_0"}};
+constexpr Naming cupti_names[] = {{earliest, {10, 2}, "{X}.{Y}", "{X}{Y}"},
+                                  {{11, 0}, {11, 8}, "{X}.{Y}", "*"},
+                                  {{12, 0}, latest, "{X}", "*"}};
+constexpr Naming cudnn_names[] = {
+    {{11, 0}, latest, "9", "9"}, {{10, 1}, {12, 9}, "8", "8"}, {earliest, {10, 2}, "7", "7"}};
+constexpr Naming nccl_names[] = {{earliest, latest, "2", ""}};
+
+constexpr Part cudnn_parts[] = {
+    {.major = 8,
+     .stem = "cudnn_ops_infer",
+     .version_symbol = "cudnn_ops_infer_version",
+     .names_cuda = true,
+     .shows_gpu_code = true},
+    {.major = 8, .stem = "cudnn_ops_train", .version_symbol = "cudnn_ops_train_version"},
+    {.major = 8, .stem = "cudnn_cnn_infer"},
+    {.major = 8, .stem = "cudnn_cnn_train"},
+    {.major = 8, .stem = "cudnn_adv_infer", .version_symbol = "cudnn_adv_infer_version"},
+    {.major = 8, .stem = "cudnn_adv_train"},
+    {.major = 9, .stem = "cudnn_graph", .version_symbol = "cudnn_graph_version"},
+    {.major = 9,
+     .stem = "cudnn_ops",
+     .version_symbol = "cudnn_ops_infer_version",
+     .shows_gpu_code = true},
+    {.major = 9, .stem = "cudnn_cnn"},
+    {.major = 9,
+     .stem = "cudnn_adv",
+     .version_symbol = "cudnn_adv_infer_version",
+     .names_cuda = true},
+    {.major = 9, .stem = "cudnn_heuristic"},
+    {.major = 9, .stem = "cudnn_engines_precompiled"},
+    {.major = 9, .stem = "cudnn_engines_runtime_compiled"},
+    {.major = 9, .stem = "cudnn_engines_tensor_ir", .optional = true},
+    {.major = 9, .stem = "cudnn_ext", .optional = true},
+};
+constexpr Part nvrtc_parts[] = {{.major = 0, .stem = "nvrtc-builtins", .optional = true}};
+
+constexpr Companion cudnn_companions[] = {
+    {8, "cublas", true}, {9, "cublaslt", true}, {9, "nvrtc", false}};
+
+constexpr PackageNames cublas_packages{"cublas", "nvidia-cublas", "libcublas", "libcublas-{X}-{Y}",
+                                       "libcublas-{X}-{Y}"};
+
+constexpr Library libraries[] = {
+    {.name = "cuda",
+     .title = "the NVIDIA driver",
+     .role = Role::driver,
+     .stem = "cuda",
+     .windows_stem = "nvcuda",
+     .namings = driver_names,
+     .unversioned_prefix = "cu"},
+    {.name = "nvml",
+     .title = "NVML",
+     .role = Role::driver,
+     .stem = "nvidia-ml",
+     .windows_stem = "nvml",
+     .namings = driver_names,
+     .unversioned_prefix = "nvml"},
+    {.name = "cudart",
+     .title = "the CUDA runtime",
+     .role = Role::toolkit,
+     .stem = "cudart",
+     .windows_stem = "cudart64_",
+     .namings = cudart_names,
+     .packages = {"cuda_runtime", "nvidia-cuda-runtime", "cuda-cudart", "cuda-cudart-{X}-{Y}",
+                  "cuda-cudart-{X}-{Y}"},
+     .version_call = {VersionStyle::cuda_pointer, "cudaRuntimeGetVersion", 12}},
+    {.name = "cublaslt",
+     .title = "cuBLASLt",
+     .role = Role::toolkit,
+     .stem = "cublasLt",
+     .windows_stem = "cublasLt64_",
+     .namings = cublaslt_names,
+     .packages = cublas_packages,
+     .version_call = {VersionStyle::property, "cublasLtGetProperty"},
+     .shipped_with = "cublas",
+     .has_gpu_code = true},
+    {.name = "cublas",
+     .title = "cuBLAS",
+     .role = Role::toolkit,
+     .stem = "cublas",
+     .windows_stem = "cublas64_",
+     .namings = cublas_names,
+     .packages = cublas_packages,
+     .version_call = {VersionStyle::property, "cublasGetProperty"},
+     .paddle_flag = "FLAGS_cublas_dir",
+     .has_gpu_code = true},
+    {.name = "nvjitlink",
+     .title = "nvJitLink",
+     .role = Role::toolkit,
+     .stem = "nvJitLink",
+     .windows_stem = "nvJitLink_",
+     .namings = nvjitlink_names,
+     .packages = {"nvjitlink", "nvidia-nvjitlink", "libnvjitlink", "libnvjitlink-{X}-{Y}",
+                  "libnvjitlink-{X}-{Y}"},
+     .minor_symbol_prefix = "__nvJitLinkCreate_"},
+    {.name = "nvrtc",
+     .title = "NVRTC",
+     .role = Role::toolkit,
+     .stem = "nvrtc",
+     .windows_stem = "nvrtc64_",
+     .namings = nvrtc_names,
+     .packages = {"cuda_nvrtc", "nvidia-cuda-nvrtc", "cuda-nvrtc", "cuda-nvrtc-{X}-{Y}",
+                  "cuda-nvrtc-{X}-{Y}"},
+     .version_call = {VersionStyle::major_minor, "nvrtcVersion"},
+     .parts = nvrtc_parts},
+    {.name = "cufft",
+     .title = "cuFFT",
+     .role = Role::toolkit,
+     .stem = "cufft",
+     .windows_stem = "cufft64_",
+     .namings = cufft_names,
+     .packages = {"cufft", "nvidia-cufft", "libcufft", "libcufft-{X}-{Y}", "libcufft-{X}-{Y}"},
+     .version_call = {VersionStyle::property, "cufftGetProperty"}},
+    {.name = "curand",
+     .title = "cuRAND",
+     .role = Role::toolkit,
+     .stem = "curand",
+     .windows_stem = "curand64_",
+     .namings = curand_names,
+     .packages = {"curand", "nvidia-curand", "libcurand", "libcurand-{X}-{Y}", "libcurand-{X}-{Y}"},
+     .version_call = {VersionStyle::property, "curandGetProperty"},
+     .paddle_flag = "FLAGS_curand_dir",
+     .has_gpu_code = true},
+    {.name = "cusparse",
+     .title = "cuSPARSE",
+     .role = Role::toolkit,
+     .stem = "cusparse",
+     .windows_stem = "cusparse64_",
+     .namings = cusparse_names,
+     .packages = {"cusparse", "nvidia-cusparse", "libcusparse", "libcusparse-{X}-{Y}",
+                  "libcusparse-{X}-{Y}"},
+     .version_call = {VersionStyle::property, "cusparseGetProperty"},
+     .paddle_flag = "FLAGS_cusparse_dir",
+     .has_gpu_code = true},
+    {.name = "cusolver",
+     .title = "cuSOLVER",
+     .role = Role::toolkit,
+     .stem = "cusolver",
+     .windows_stem = "cusolver64_",
+     .namings = cusolver_names,
+     .packages = {"cusolver", "nvidia-cusolver", "libcusolver", "libcusolver-{X}-{Y}",
+                  "libcusolver-{X}-{Y}"},
+     .version_call = {VersionStyle::property, "cusolverGetProperty"},
+     .paddle_flag = "FLAGS_cusolver_dir",
+     .has_gpu_code = true},
+    {.name = "cupti",
+     .title = "CUPTI",
+     .role = Role::toolkit,
+     .stem = "cupti",
+     .windows_stem = "cupti64_",
+     .namings = cupti_names,
+     .packages = {"cuda_cupti", "nvidia-cuda-cupti", "cuda-cupti", "cuda-cupti-{X}-{Y}",
+                  "cuda-cupti-{X}-{Y}"},
+     .paddle_flag = "FLAGS_cupti_dir"},
+    {.name = "cudnn",
+     .title = "cuDNN",
+     .role = Role::addon,
+     .stem = "cudnn",
+     .windows_stem = "cudnn64_",
+     .namings = cudnn_names,
+     .packages = {"cudnn", "nvidia-cudnn", "cudnn", "libcudnn{M}-cuda-{X}", "libcudnn{M}-cuda-{X}"},
+     .version_call = {VersionStyle::coded_result, "cudnnGetVersion"},
+     .parts = cudnn_parts,
+     .companions = cudnn_companions,
+     .paddle_flag = "FLAGS_cudnn_dir",
+     .has_gpu_code = true},
+    {.name = "nccl",
+     .title = "NCCL",
+     .role = Role::addon,
+     .stem = "nccl",
+     .windows_stem = "",
+     .namings = nccl_names,
+     .packages = {"nccl", "nvidia-nccl", "nccl", "libnccl2", "libnccl"},
+     .version_call = {VersionStyle::coded_pointer, "ncclGetVersion"},
+     .paddle_flag = "FLAGS_nccl_dir",
+     .has_gpu_code = true,
+     .unversioned_prefix = "nccl"},
+};
+
+/// The releases that `cuda` stands for, newest first. One past the tables stands for itself.
+std::vector<Version> releases_matching(Version cuda) {
+  std::vector<Version> releases;
+  for (const Toolkit& toolkit : all_toolkits()) {
+    const bool same_major = !cuda.known() || cuda.major == toolkit.cuda.major;
+    if (same_major && (cuda.minor < 0 || cuda.minor == toolkit.cuda.minor)) {
+      releases.insert(releases.begin(), toolkit.cuda);
+    }
+  }
+  if (releases.empty()) releases.push_back({cuda.major, std::max(cuda.minor, 0)});
+  return releases;
+}
+
+}  // namespace
+
+std::span<const Library> all_libraries() { return libraries; }
+
+const Library* find_library(std::string_view name) {
+  const std::string wanted = lower(name);
+  return first_where(libraries, [&](const Library& library) { return library.name == wanted; });
+}
+
+const Library& driver_library() { return libraries[0]; }
+const Library& management_library() { return libraries[1]; }
+const Library& runtime_library() { return libraries[2]; }
+
+const Library& family_of(const Library& library) {
+  return library.shipped_with.empty() ? library : *find_library(library.shipped_with);
+}
+
+std::string override_variable(const Library& library) {
+  return text("CULOAD_{}_DIR", upper(library.name));
+}
+
+Strings file_names(const Library& library, Version cuda, int major, Platform platform) {
+  Strings names;
+  if (platform == Platform::windows && library.windows_stem.empty()) return names;
+  for (const Version& release : releases_matching(cuda)) {
+    for (const Naming& naming : library.namings) {
+      if (release < naming.first_cuda || release > naming.last_cuda) continue;
+      const std::string suffix = with_cuda(naming.posix_suffix, release);
+      if (major >= 0 && Version::parse(suffix).value_or(Version{}).major != major) continue;
+      add_once(names, platform == Platform::posix
+                          ? text("lib{}.so.{}", library.stem, suffix)
+                          : text("{}{}.dll", library.windows_stem,
+                                 with_cuda(naming.windows_suffix, release)));
+    }
+  }
+  return names;
+}
+
+std::vector<int> cuda_majors_of(const Library& library, int major) {
+  std::vector<int> majors;
+  const int newest = all_toolkits().back().cuda.major;
+  for (int cuda =
+           std::max(newest, library.role == Role::toolkit ? std::min(major, latest.major) : 0);
+       cuda >= earliest.major; --cuda) {
+    // Past the tables, only a name that spells the CUDA major is believed.
+    if ((cuda <= newest || cuda == major) && !file_names(library, Version{cuda}, major).empty())
+      majors.push_back(cuda);
+  }
+  return majors;
+}
+
+std::vector<const Part*> parts_of(const Library& library, int major) {
+  std::vector<const Part*> parts;
+  for (const Part& part : library.parts) {
+    if (part.major == 0 || part.major == major) parts.push_back(&part);
+  }
+  return parts;
+}
+
+std::string part_file_name(const Part& part, Version suffix, Platform platform) {
+  if (platform == Platform::windows)
+    return text("{}64_{}.dll", part.stem, replace_all(suffix.str(), ".", ""));
+  return text("lib{}.so{}{}", part.stem, suffix.known() ? "." : "", suffix.str());
+}
+
+std::optional<KnownFile> identify(std::string_view file_name) {
+  const size_t extension = file_name.find(".so");
+  if (!file_name.starts_with("lib") || extension == std::string_view::npos) return std::nullopt;
+  const std::string_view stem = file_name.substr(3, extension - 3);
+  const std::string_view rest = file_name.substr(extension + 3);
+  const std::optional<Version> suffix =
+      rest.starts_with('.') ? Version::parse(rest.substr(1)) : std::nullopt;
+  if (!rest.empty() && !suffix) return std::nullopt;
+  for (const Library& library : libraries) {
+    const Part* part =
+        first_where(library.parts, [&](const Part& each) { return each.stem == stem; });
+    if (part != nullptr || library.stem == stem)
+      return KnownFile{&library, part, suffix.value_or(Version{})};
+  }
+  return std::nullopt;
+}
+
+}  // namespace cuload::impl

@@ -1,0 +1,126 @@
+// NVIDIA's libraries: their file names in each release, their parts, and the packages that hold
+// them.
+#pragma once
+
+#include <cuload/version.hpp>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "support/text.hpp"
+
+namespace cuload::impl {
+
+enum class Platform { posix, windows };
+
+/// A `toolkit` library is released with CUDA; an `addon` has releases of its own for several CUDAs.
+enum class Role { driver, toolkit, addon };
+
+/// What follows the stem of a file name over a range of CUDA releases. {X} and {Y} stand for CUDA's
+/// major and minor.
+struct Naming {
+  Version first_cuda;
+  Version last_cuda;
+  std::string_view posix_suffix;    ///< lib<stem>.so.<suffix>
+  std::string_view windows_suffix;  ///< <windows stem><suffix>.dll; "*" is any text.
+};
+
+/// A file that a library opens by name only when it first needs it.
+struct Part {
+  int major;  ///< Of the releases that have it; 0 for all.
+  std::string_view stem;
+  std::string_view version_symbol = {};  ///< Exported data: patch, minor and major, a byte each.
+  bool names_cuda = false;               ///< Its constants name the cuBLASLt of its CUDA.
+  bool shows_gpu_code = false;           ///< Its GPU code stands for the library's.
+  bool optional = false;
+};
+
+/// Another library that this one opens by name for some of its work.
+struct Companion {
+  int major;  ///< Of the releases that do; 0 for all.
+  std::string_view library;
+  bool aborts_without;
+};
+
+enum class VersionStyle {
+  none,
+  cuda_pointer,   ///< status f(int* version), as 1000 * major + 10 * minor
+  property,       ///< status f(field, int* value)
+  major_minor,    ///< status f(int* major, int* minor)
+  coded_result,   ///< size_t f(), as 10000 (in old releases 1000) * major + 100 * minor + patch
+  coded_pointer,  ///< status f(int* version), in the same code
+};
+
+struct VersionCall {
+  VersionStyle style = VersionStyle::none;
+  const char* function = "";
+  int first_major = 0;  ///< In older releases the call initialises the driver.
+};
+
+/// {X} and {Y} stand for CUDA's major and minor, {M} for the library's own major.
+struct PackageNames {
+  std::string_view wheel_folder = {};
+  std::string_view pip = {};  ///< Without its -cu12.
+  std::string_view conda = {};
+  std::string_view apt = {};
+  std::string_view dnf = {};
+};
+
+struct Library {
+  std::string_view name;
+  std::string_view title;
+  Role role;
+  std::string_view stem;
+  std::string_view windows_stem;
+  std::span<const Naming> namings;
+  PackageNames packages = {};
+  VersionCall version_call = {};
+  std::span<const Part> parts = {};  ///< Each after those that it links to.
+  std::span<const Companion> companions = {};
+  std::string_view shipped_with = {};  ///< It comes in that library's package, and must match it.
+  std::string_view paddle_flag = {};   ///< Paddle's variable for its folder.
+  std::string_view minor_symbol_prefix =
+      {};  ///< It exports <prefix><major>_<minor> for each minor so far.
+  bool has_gpu_code = false;
+  std::string_view unversioned_prefix =
+      {};  ///< Of its functions, where they have no symbol version.
+};
+
+/// The driver first, then each library after those that it links to.
+std::span<const Library> all_libraries();
+
+/// In any case of letters. Null where there is none.
+const Library* find_library(std::string_view name);
+
+const Library& driver_library();
+const Library& management_library();
+const Library& runtime_library();
+
+/// The library whose package holds this one: cuBLAS for cuBLASLt, and for most, itself.
+const Library& family_of(const Library& library);
+
+/// CULOAD_CUDNN_DIR
+std::string override_variable(const Library& library);
+
+/// The names that the library has under this CUDA, newest first. `major` is the library's own.
+/// Whatever is not known of `cuda`, and a `major` of -1, match every release.
+Strings file_names(const Library& library, Version cuda, int major = -1,
+                   Platform platform = Platform::posix);
+
+/// The CUDA majors, newest first, under which the library's name ends in this major.
+std::vector<int> cuda_majors_of(const Library& library, int major);
+
+std::vector<const Part*> parts_of(const Library& library, int major);
+std::string part_file_name(const Part& part, Version suffix, Platform platform = Platform::posix);
+
+/// What a name such as libcudnn_ops.so.9.10.2 says.
+struct KnownFile {
+  const Library* library;
+  const Part* part;  ///< Null for the main file.
+  Version suffix;    ///< Not known for a bare libx.so.
+};
+std::optional<KnownFile> identify(std::string_view file_name);
+
+}  // namespace cuload::impl

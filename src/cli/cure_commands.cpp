@@ -1,0 +1,59 @@
+// env and exec: the report's cure, printed for a shell or carried out for one command.
+#include "cli/commands.hpp"
+#include "cli/session.hpp"
+#include "machine/python.hpp"
+#include "system/process.hpp"
+
+namespace cuload::impl {
+namespace {
+
+constexpr int exit_cannot_run = 126;
+constexpr int exit_not_found = 127;
+
+/// Makes the cure's links, and says what it leaves uncured.
+Verdict prepare_cure(Machine& machine, const Options& options) {
+  // The program to be cured is an ordinary one: cuload's own loader needs no help.
+  Target target = target_from(machine, options, Loader::system);
+  const Level level = std::min(options.level.value_or(Level::load), Level::load);
+  probe(machine, target, level, options);
+  Verdict verdict =
+      diagnose(machine, target,
+               {.level = level, .shell = shell_from(machine, options), .may_repair = false});
+  for (const Link& link : verdict.cure.links) make_private_link(link.path, link.target);
+  for (const std::string& summary : verdict.uncured)
+    complain("the environment cannot cure this: " + summary);
+  return verdict;
+}
+
+/// The command itself, where it is a program that links to CUDA's libraries; else "".
+std::string linked_program(const Machine& machine, const std::string& command) {
+  const std::string path =
+      has_text(command, "/") ? machine.absolute(command) : find_on_path(machine, command);
+  if (!machine.elf(path).is_program) return {};
+  const Outcome outcome = resolve(machine, {.loader = Loader::system, .file = path});
+  return outcome.libraries.size() > 1 ? path : "";
+}
+
+}  // namespace
+
+int env_command(const Options& options) {
+  Machine machine = reachable_machine(options);
+  const Verdict verdict = prepare_cure(machine, options);
+  // The semicolons keep it right where the shell joins the lines, as an unquoted $(...) does.
+  for (const Edit& edit : verdict.cure.edits)
+    print(edit_command(shell_from(machine, options), edit) + ";\n");
+  return verdict.uncured.empty() ? exit_ok : exit_failed;
+}
+
+int exec_command(const Options& options) {
+  Machine machine = reachable_machine(options);
+  Options aimed = options;
+  if (options.target.empty() && options.needs.empty() && options.cuda.empty())
+    aimed.target = linked_program(machine, options.program.front());
+  const std::error_code error = replace_process(
+      options.program, cured(machine, prepare_cure(machine, aimed).cure).environment);
+  complain(text("cannot run {}: {}", options.program.front(), error.message()));
+  return error == std::errc::no_such_file_or_directory ? exit_not_found : exit_cannot_run;
+}
+
+}  // namespace cuload::impl

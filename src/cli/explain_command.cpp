@@ -1,0 +1,65 @@
+#include <stdexcept>
+
+#include "catalog/finding_codes.hpp"
+#include "cli/commands.hpp"
+
+namespace cuload::impl {
+namespace {
+
+std::string wrapped(std::string_view paragraph, std::string_view indent) {
+  constexpr size_t width = 80;
+  Strings lines{std::string(indent)};
+  for (const std::string& word : words(paragraph)) {
+    if (lines.back().size() + word.size() >= width) lines.emplace_back(indent);
+    lines.back() += (lines.back() == indent ? "" : " ") + word;
+  }
+  return join(lines, "\n") + "\n";
+}
+
+std::string markdown_page() {
+  const auto escaped = [](std::string_view prose) {
+    return replace_all(replace_all(std::string(prose), "<", "\\<"), "$", "\\$");
+  };
+  std::string page =
+      "# Findings\n\n<!-- Made by `run_check explain --markdown` from "
+      "src/catalog/finding_codes.cpp. -->\n\n"
+      "A finding's code is stable. `run_check explain CODE` prints the same text.\n";
+  for (const FindingCode& row : all_finding_codes()) {
+    page += text("\n## {}\n\n{}\n\n- **How it is detected:** {}\n- **What to do:** {}\n", row.code,
+                 escaped(row.meaning), escaped(row.detection), escaped(row.remedy));
+  }
+  return page;
+}
+
+[[noreturn]] void refuse(const std::string& code) {
+  Strings similar;
+  for (const FindingCode& row : all_finding_codes()) {
+    if (has_text(row.code, code)) similar.emplace_back(row.code);
+  }
+  throw std::invalid_argument(text("There is no finding '{}'. {}", code,
+                                   similar.empty()
+                                       ? "run_check explain lists them all."
+                                       : text("Did you mean {}?", prose_list(similar, "or"))));
+}
+
+}  // namespace
+
+int explain_command(const Options& options) {
+  if (options.as_markdown) {
+    print(markdown_page());
+  } else if (options.subject.empty()) {
+    for (const FindingCode& row : all_finding_codes())
+      print(text("{}\n{}", row.code, wrapped(row.meaning, "    ")));
+  } else {
+    // As it is copied from a report, with its brackets, or typed from memory.
+    const std::string code = join(words(lower(options.subject), " \t\r\n_-[]:\"'"), "-");
+    const FindingCode* row = find_finding_code(code);
+    if (row == nullptr) refuse(code);
+    print(text("{}\n\nWhat it means\n{}\nHow it is detected\n{}\nWhat to do\n{}", row->code,
+               wrapped(row->meaning, "  "), wrapped(row->detection, "  "),
+               wrapped(row->remedy, "  ")));
+  }
+  return exit_ok;
+}
+
+}  // namespace cuload::impl

@@ -1,0 +1,80 @@
+#include "cli/commands.hpp"
+#include "cli/session.hpp"
+#include "diagnostics/library_causes.hpp"
+#include "diagnostics/render.hpp"
+#include "search/release.hpp"
+#include "support/lists.hpp"
+#include "support/paths.hpp"
+
+namespace cuload::impl {
+namespace {
+
+/// The copies that the search never came to, once each.
+std::vector<SearchedPlace> other_copies(const Inquiry& inquiry, const Resolved& resolved) {
+  const Machine& machine = inquiry.machine;
+  Strings seen;
+  for (const Attempt& attempt : resolved.attempts) seen.push_back(machine.real_path(attempt.path));
+  std::vector<SearchedPlace> places;
+  const Problem as_if_absent{{.name = resolved.names.front()}, resolved.need};
+  for (const Candidate& copy : candidates_for(inquiry, sought_for(inquiry, as_if_absent))) {
+    const std::string real = machine.real_path(copy.sighting.path);
+    if (contains(seen, real)) continue;
+    seen.push_back(real);
+    const std::string fate = copy.suitable() ? "would do"
+                             : copy.fault    ? copy.fault->sentence()
+                                             : "another release";
+    places.push_back({copy.sighting.place.folder, copy.sighting.place.origin,
+                      text("{}: {}", describe_file(machine, copy.sighting.path), fate)});
+  }
+  return places;
+}
+
+}  // namespace
+
+int why_command(const Options& options) {
+  const Need asked = parse_need(options.subject);
+  Options narrowed = options;
+  // The other needs stay, since they settle which CUDA is meant.
+  if (narrowed.needs.empty() && !asked.version.known() && options.cuda.empty())
+    narrowed.needs = {"cudart"};
+  narrowed.needs.push_back(options.subject);
+  Machine machine = reachable_machine(options);
+  Target target = target_from(machine, narrowed, Loader::cuload);
+  probe(machine, target,
+        options.level.value_or(Level::files) == Level::files ? Level::files : Level::load, options);
+
+  const Outcome outcome = resolve(machine, target);
+  const Resolved* resolved = outcome.find(*asked.library);
+  if (resolved == nullptr)
+    throw std::invalid_argument(
+        text("{} does not ask for {}.", options.target, asked.library->name));
+  const Problem* problem = first_where(
+      outcome.problems, [&](const Problem& each) { return each.need.library == asked.library; });
+  const std::vector<SearchedPlace> searched =
+      searched_places(machine, resolved->attempts, asked.library);
+  const std::vector<SearchedPlace> others = other_copies({machine, target, outcome}, *resolved);
+  const bool works = !resolved->files.empty();
+
+  if (options.format == "json") {
+    print(render_json(SearchStory{std::string(asked.library->name), resolved->names,
+                                  works ? resolved->path : "", searched, others}));
+  } else {
+    const std::string loader = target.loader == Loader::cuload ? "cuload's loader"
+                               : target.loader == Loader::system
+                                   ? "The system's loader"
+                                   : std::string(target.install.framework->title);
+    std::string out =
+        text("{} looks for {} ({}) in:\n{}", loader, prose_list(resolved->names, "or"),
+             describe(resolved->need, outcome.cuda), render_places(searched, "  "));
+    if (!others.empty())
+      out += "\nCopies that it does not come to:\n" + render_places(others, "  ");
+    out += works ? text("\nIt takes {}.\n", printable(resolved->path))
+                 : "\nIt gets no usable copy. run_check, with the same options, gives the fix.\n";
+    if (problem != nullptr && problem->fault.kind != FaultKind::absent)
+      out += printable(problem->fault.sentence()) + ".\n";
+    print(out);
+  }
+  return works ? exit_ok : exit_failed;
+}
+
+}  // namespace cuload::impl

@@ -1,0 +1,61 @@
+#include "diagnostics/cure.hpp"
+
+#include "search/fault.hpp"
+#include "support/lists.hpp"
+
+namespace cuload::impl {
+
+void Cure::extend(const Cure& later) {
+  for (const Link& link : later.links) add_once(links, link);
+  for (Edit edit : later.edits) {
+    const bool continues = !edits.empty() && edits.back().variable == edit.variable;
+    if (continues && edit.kind == Edit::Kind::prepend && edits.back().kind != Edit::Kind::unset) {
+      for (const std::string& entry : edits.back().entries) add_once(edit.entries, entry);
+      edit.kind = edits.back().kind;
+    }
+    if (continues && (edit.kind != Edit::Kind::prepend || edits.back().kind == Edit::Kind::prepend))
+      edits.pop_back();
+    edits.push_back(std::move(edit));
+  }
+}
+
+void apply(const std::vector<Edit>& edits, Environment& environment) {
+  for (const Edit& edit : edits) {
+    Strings entries = edit.entries;
+    std::string& value = environment[edit.variable];
+    // An empty entry would add the working folder.
+    if (edit.kind == Edit::Kind::prepend && !value.empty()) entries.push_back(value);
+    value = join(entries, ":");
+    if (edit.kind == Edit::Kind::unset) environment.erase(edit.variable);
+  }
+}
+
+Machine cured(Machine machine, const Cure& cure) {
+  impl::apply(cure.edits, machine.environment);
+  for (const Link& link : cure.links) machine.assume_link(link.path, link.target);
+  if (any_where(cure.edits,
+                [](const Edit& edit) { return edit.variable == origin::library_path; })) {
+    machine.set_startup_loader_path(std::nullopt);
+  }
+  return machine;
+}
+
+Cure prepending(const Strings& folders) {
+  return {text("Put {} first in LD_LIBRARY_PATH.",
+               folders.size() == 1 ? folders.front() : "these folders"),
+          {{Edit::Kind::prepend, std::string(origin::library_path), folders}}};
+}
+
+Cure dropping(const Machine& machine, const std::string& variable, const std::string& path) {
+  Strings entries = split(machine.variable(variable), variable == origin::preload ? ": " : ":;");
+  const size_t dropped = std::erase_if(entries, [&](const std::string& entry) {
+    return entry == path ||
+           machine.real_path(entry.empty() ? "." : entry) == machine.real_path(path);
+  });
+  if (dropped == 0 || machine.variable(variable).empty()) return {};
+  std::erase(entries, "");
+  return {text("Take {} out of {}.", path, variable),
+          {{entries.empty() ? Edit::Kind::unset : Edit::Kind::set, variable, entries}}};
+}
+
+}  // namespace cuload::impl

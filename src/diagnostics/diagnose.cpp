@@ -1,0 +1,166 @@
+#include "diagnostics/diagnose.hpp"
+
+#include "diagnostics/device_rules.hpp"
+#include "diagnostics/driver_rules.hpp"
+#include "diagnostics/library_causes.hpp"
+#include "diagnostics/library_rules.hpp"
+#include "diagnostics/probe_rules.hpp"
+#include "diagnostics/release_rules.hpp"
+#include "diagnostics/summary.hpp"
+#include "search/release.hpp"
+#include "support/lists.hpp"
+
+namespace cuload::impl {
+namespace {
+
+/// Collects findings in the order of their commands, and keeps the machine as those leave it.
+class Investigation {
+ public:
+  Investigation(const Machine& machine, const Target& target, const DiagnoseOptions& options)
+      : outcome_(resolve(machine, target)),
+        inquiry_{machine, target, outcome_, options.shell},
+        options_(options),
+        cured_(machine) {}
+
+  Verdict run() && {
+    const Target& target = inquiry_.target;
+    add_dead_folders();
+    add(diagnose_framework(inquiry_));
+    Strings explained;
+    const bool needs_driver = target.gpus > 0 || any_where(target.needs, [](const Need& need) {
+                                return need.library == &driver_library();
+                              });
+    if (!needs_driver || !judge_platform()) explained.emplace_back(driver_library().name);
+    if (target.install.framework == nullptr || (target.install.has_cuda && !target.file.empty()))
+      judge_libraries(explained);
+    add(diagnose_releases(inquiry_));
+    add(diagnose_probe(inquiry_, findings_));
+    std::stable_sort(findings_.begin(), findings_.end(),
+                     [](const Finding& a, const Finding& b) { return a.severity < b.severity; });
+    return {summarize(inquiry_, options_.level, std::move(findings_)), std::move(cure_),
+            std::move(uncured_)};
+  }
+
+ private:
+  void add(const std::vector<Finding>& findings) {
+    for (const Finding& finding : findings) add(Diagnosis{finding});
+  }
+
+  void add(Diagnosis diagnosis, std::string_view library = {}) {
+    if (diagnosis.finding.library.empty()) diagnosis.finding.library = library;
+    if (diagnosis.finding.severity != Severity::note) cure_.extend(diagnosis.cure);
+    if (diagnosis.finding.severity == Severity::error && diagnosis.cure.empty())
+      uncured_.push_back(diagnosis.finding.summary);
+    findings_.push_back(std::move(diagnosis.finding));
+  }
+
+  void add_and_apply(Diagnosis diagnosis, std::string_view library) {
+    cured_ = cured(cured_, diagnosis.cure);
+    add(std::move(diagnosis), library);
+  }
+
+  void add_dead_folders() {
+    for (const std::string& folder : inquiry_.machine.avoided()) {
+      // The loader never looks at the folders of other variables.
+      const Cure cure = dropping(cured_, std::string(origin::library_path), folder);
+      const Fix fix =
+          cure.empty() ? advice("Bring the mount back, or take the folder out of your variables.")
+                       : cure_fix(options_.shell, cured_, cure);
+      add_and_apply(
+          {make_finding("path-timed-out",
+                        text("{} does not answer, so a program that looks there hangs.", folder),
+                        {}, {fix}, cure.empty() ? Severity::warning : Severity::error),
+           cure},
+          {});
+    }
+  }
+
+  /// False where no library of the driver's could help.
+  bool judge_platform() {
+    const std::string_view driver = driver_library().name;
+    if (auto finding = unreachable_gpu(inquiry_)) {
+      add(Diagnosis{std::move(*finding)}, driver);
+      return false;
+    }
+    if (inquiry_.target.gpus == 0) return true;
+    const std::vector<Finding> unsupported = unsupported_gpus(inquiry_);
+    const bool gpu_too_old = any_where(unsupported, [](const Finding& each) {
+      return each.severity == Severity::error && each.library == runtime_library().name;
+    });
+    for (Diagnosis& diagnosis :
+         diagnose_driver({cured_, inquiry_.target, outcome_, options_.shell}, gpu_too_old)) {
+      add_and_apply(std::move(diagnosis), driver);
+    }
+    if (auto diagnosis = missing_devices(inquiry_)) add_and_apply(std::move(*diagnosis), driver);
+    add(unsupported);
+    return true;
+  }
+
+  void judge_libraries(Strings explained) {
+    const Target& target = inquiry_.target;
+    for (Diagnosis& diagnosis :
+         diagnose_libraries(cured_, target, {options_.shell, explained, options_.may_repair}))
+      add(std::move(diagnosis));
+    if (target.loader != Loader::cuload || !options_.warn_for_ordinary_programs) return;
+
+    Target ordinary = target;
+    ordinary.loader = Loader::system;
+    for (const Problem& problem : outcome_.problems) explained.push_back(problem.subject());
+    // Such a program is linked against the releases that were found, and only against those.
+    std::erase_if(ordinary.needs, [&](Need& need) {
+      const Resolved* resolved = outcome_.find(*need.library);
+      const auto known = resolved != nullptr && !resolved->files.empty()
+                             ? identify_file(inquiry_.machine, resolved->path)
+                             : std::nullopt;
+      if (known && !need.version.known()) need.version = {known->suffix.major};
+      return !known;
+    });
+    for (Diagnosis& diagnosis :
+         diagnose_libraries(cured_, ordinary, {options_.shell, explained, options_.may_repair})) {
+      if (diagnosis.finding.severity == Severity::note) continue;
+      diagnosis.finding.severity = Severity::warning;
+      diagnosis.finding.evidence.emplace_back(
+          "cuload's own loader gets past this; an ordinarily linked program does not");
+      add(std::move(diagnosis));
+    }
+  }
+
+  Outcome outcome_;
+  Inquiry inquiry_;
+  DiagnoseOptions options_;
+  Machine cured_;
+  std::vector<Finding> findings_;
+  Cure cure_;
+  Strings uncured_;
+};
+
+}  // namespace
+
+Verdict diagnose(const Machine& machine, const Target& target, const DiagnoseOptions& options) {
+  return Investigation(machine, target, options).run();
+}
+
+Finding explain_failed_load(const Machine& machine, const Target& target, const Library& library) {
+  const Outcome outcome = resolve(machine, target);
+  const Shell shell = user_shell(machine);
+  const Resolved& resolved = *outcome.find(library);
+  const bool is_overridden = !override_places(machine, library).empty();
+  if (auto finding = library.role == Role::driver && !is_overridden
+                         ? unreachable_gpu({machine, target, outcome, shell})
+                         : std::nullopt) {
+    finding->library = library.name;
+    finding->looked_for = resolved.names.front();
+    finding->searched = searched_places(machine, resolved.attempts, &library);
+    return *finding;
+  }
+  Strings others;
+  for (const Problem& problem : outcome.problems) {
+    if (problem.need.library != &library || problem.severity != Severity::error)
+      others.push_back(problem.subject());
+  }
+  Machine scratch = machine;
+  Diagnoses diagnoses = diagnose_libraries(scratch, target, {shell, others});
+  return diagnoses.empty() ? Finding{} : std::move(diagnoses.front().finding);
+}
+
+}  // namespace cuload::impl

@@ -1,0 +1,29 @@
+// Runs every rule, and puts the report together.
+#pragma once
+
+#include <cuload/report.hpp>
+
+#include "diagnostics/inquiry.hpp"
+
+namespace cuload::impl {
+
+struct DiagnoseOptions {
+  Level level = Level::load;
+  Shell shell = Shell::bash;
+  bool warn_for_ordinary_programs = false;  ///< Of what cuload's own loader gets past.
+  bool may_repair = true;                   ///< Cures may write into the user's install.
+};
+
+struct Verdict {
+  Report report;
+  Cure cure;        ///< All the cures of the errors and warnings, in a row.
+  Strings uncured;  ///< The summaries of the errors that it leaves.
+};
+
+/// What the probe saw is in `machine.observed`.
+Verdict diagnose(const Machine& machine, const Target& target, const DiagnoseOptions& options);
+
+/// The root cause of one library's failure to load.
+Finding explain_failed_load(const Machine& machine, const Target& target, const Library& library);
+
+}  // namespace cuload::impl

@@ -1,0 +1,423 @@
+#include "diagnostics/library_causes.hpp"
+
+#include "diagnostics/driver_rules.hpp"
+#include "diagnostics/fault_fixes.hpp"
+#include "diagnostics/package_fixes.hpp"
+#include "search/release.hpp"
+#include "support/lists.hpp"
+#include "support/paths.hpp"
+
+namespace cuload::impl {
+namespace {
+
+struct FaultCode {
+  FaultKind kind;
+  std::string_view code;
+  bool valid_copy =
+      false;  ///< The file is whole, so with a suitable copy behind it, it only shadows that.
+};
+
+constexpr FaultCode fault_codes[] = {
+    {FaultKind::absent, "dependency-missing"},
+    {FaultKind::part_missing, "sublibrary-missing"},
+    {FaultKind::corrupt, "file-corrupt"},
+    {FaultKind::wrong_architecture, "wrong-architecture"},
+    {FaultKind::unreadable, "permission-denied"},
+    {FaultKind::untrusted, "untrusted-folder"},
+    {FaultKind::unresponsive, "path-timed-out"},
+    {FaultKind::wrong_library, "wrong-library-under-name"},
+    {FaultKind::wrong_major, "wrong-major-version", true},
+    {FaultKind::stub, "stub-library"},
+    {FaultKind::other_cuda, "built-for-other-cuda", true},
+    {FaultKind::too_old, "version-too-old", true},
+    {FaultKind::mixed, "mixed-versions", true},
+    {FaultKind::symbol_missing, "symbol-missing", true},
+    {FaultKind::cxx_runtime_too_old, "cxx-runtime-too-old"},
+    {FaultKind::glibc_too_old, "glibc-too-old"},
+    {FaultKind::executable_stack, "execstack-refused"},
+    {FaultKind::cpu_feature, "cpu-feature-missing"},
+    {FaultKind::not_the_override, "other-copy-already-loaded"},
+    {FaultKind::kernel_mismatch, "driver-kernel-mismatch"},
+    {FaultKind::compat_stale, "compat-driver-stale"},
+    {FaultKind::compat_unsupported, "compat-driver-unsupported"},
+    {FaultKind::wsl_linux_driver, "wsl-linux-driver"},
+};
+
+const FaultCode& code_of(FaultKind kind) {
+  return *first_where(fault_codes, [&](const FaultCode& row) { return row.kind == kind; });
+}
+
+/// One problem, with every copy that bears on it. The first rule that applies gives the cause.
+class Examination {
+ public:
+  Examination(const Inquiry& inquiry, const Problem& problem, bool may_repair)
+      : inquiry_(inquiry),
+        machine_(inquiry.machine),
+        problem_(problem),
+        fault_(problem.fault),
+        sought_(sought_for(inquiry, problem)),
+        candidates_(candidates_for(inquiry, sought_)),
+        cure_(find_cure(inquiry, problem, sought_, candidates_)) {
+    const bool may_be_a_link = fault_.kind == FaultKind::corrupt ||
+                               fault_.kind == FaultKind::absent ||
+                               fault_.kind == FaultKind::part_missing;
+    if (may_repair && may_be_a_link) repair_ = find_repair(inquiry, problem, sought_);
+  }
+
+  Cause cause() && {
+    constexpr Rule rules[] = {&Examination::already_loaded,   &Examination::set_after_start,
+                              &Examination::damaged_links,    &Examination::driver_missing,
+                              &Examination::overlapping,      &Examination::faulty_file,
+                              &Examination::files_gone,       &Examination::out_of_reach,
+                              &Examination::faulty_elsewhere, &Examination::only_other_major,
+                              &Examination::nowhere};
+    std::optional<Finding> found;
+    for (const Rule rule : rules) {
+      if (!found) found = (this->*rule)();
+    }
+    Finding finding = found.value_or(Finding{});
+    finding.severity = problem_.severity;
+    finding.library = problem_.need.library != nullptr ? problem_.need.library->name : "";
+    finding.looked_for = problem_.looked_for;
+    finding.searched = searched_places(machine_, problem_.attempts, problem_.need.library);
+    return {{std::move(finding), cure_ ? cure_->cure : Cure{}}, sought_, needs_install_};
+  }
+
+ private:
+  using Rule = std::optional<Finding> (Examination::*)();
+
+  [[nodiscard]] bool is_absent() const { return fault_.kind == FaultKind::absent; }
+
+  [[nodiscard]] std::string wanted() const {
+    return sought_.need.library != nullptr ? describe(sought_.need, sought_.cuda) : fault_.name;
+  }
+
+  [[nodiscard]] Strings who_asked() const {
+    if (fault_.asked_by.empty() || fault_.asked_by == fault_.file) return {};
+    return {text("{} asks for {}", fault_.asked_by, fault_.name)};
+  }
+
+  [[nodiscard]] Strings evidence_for(const Fault& fault) const {
+    Strings evidence = who_asked();
+    if (!fault.place.origin.empty() && !fault.file.empty())
+      evidence.push_back(text("the loader comes to it through {}", fault.place.origin));
+    for (const Package& owner :
+         fault.file.empty() ? std::vector<Package>{} : owners_of(machine_, fault.file)) {
+      evidence.push_back(text("it belongs to {}", describe(owner)));
+    }
+    return evidence;
+  }
+
+  std::optional<Finding> already_loaded() {
+    if (fault_.place.origin != origin::loaded ||
+        (!identify(fault_.name) && fault_.kind != FaultKind::not_the_override))
+      return std::nullopt;
+    if (fault_.kind == FaultKind::part_missing || fault_.kind == FaultKind::kernel_mismatch ||
+        is_absent())
+      return std::nullopt;
+    std::vector<Fix> fixes{
+        advice("Make whatever loads it first use a suitable copy, or load this library through "
+               "cuload before that.")};
+    if (const Candidate* good =
+            first_where(candidates_, [](const Candidate& each) { return each.suitable(); });
+        good != nullptr && !cure_) {
+      fixes.insert(fixes.begin(),
+                   {text("Start the program with {} loaded first.", good->sighting.path),
+                    edit_command(inquiry_.shell,
+                                 {Edit::Kind::prepend, std::string(origin::preload), good->files}),
+                    false, false, ""});
+    }
+    return make_finding(
+        "other-copy-already-loaded",
+        text("This process has already loaded {}, which {}.", fault_.file, fault_.reason),
+        {"two copies of one library do not mix"}, fixes);
+  }
+
+  std::optional<Finding> set_after_start() {
+    const std::string now = machine_.variable(origin::library_path);
+    if (now == machine_.loader_path()) return std::nullopt;
+    const Cure restart{"Set it before the program starts.",
+                       {{now.empty() ? Edit::Kind::unset : Edit::Kind::set,
+                         std::string(origin::library_path),
+                         {now}}}};
+    Outcome after = resolve(cured(machine_, restart), inquiry_.target);
+    if (after.problem_about(problem_.subject()) != nullptr) return std::nullopt;
+    cure_ = TestedCure{restart, nullptr, std::move(after)};
+    Strings evidence{fault_.sentence(),
+                     text("at start it was '{}'; now it is '{}'", machine_.loader_path(), now)};
+    append(evidence, who_asked());
+    return make_finding("variable-set-after-start",
+                        "LD_LIBRARY_PATH was changed after this process started, and the system's "
+                        "loader reads it only at the start.",
+                        evidence);
+  }
+
+  std::optional<Finding> damaged_links() {
+    if (!repair_) return std::nullopt;
+    const Link& link = repair_->cure.links.front();
+    const bool is_damaged = fault_.kind == FaultKind::corrupt;
+    Finding finding = make_finding(
+        "file-corrupt",
+        is_damaged ? fault_.sentence() + "." : text("The link {} is missing.", link.path),
+        {text("the real file, {}, is whole", link.target)});
+    if (machine_.allows(parent_of(link.path), Access::write)) {
+      cure_ = repair_;
+    } else {
+      finding.fixes.push_back(
+          root_fix(repair_->cure.summary,
+                   "sudo " + command_line(inquiry_.shell,
+                                          {"sh", "-c", cure_command(Shell::bash, repair_->cure)})));
+    }
+    return finding;
+  }
+
+  std::optional<Finding> driver_missing() {
+    if (cure_ || sought_.need.library != &driver_library()) return std::nullopt;
+    if (fault_.kind == FaultKind::too_old) {
+      return make_finding("driver-too-old", fault_.sentence() + ".", {},
+                          {newer_driver_fix(inquiry_, {})});
+    }
+    if ((!is_absent() && fault_.kind != FaultKind::stub) ||
+        fault_.place.origin.starts_with("CULOAD_"))
+      return std::nullopt;
+    return missing_driver_library(inquiry_, fault_);
+  }
+
+  std::optional<Finding> overlapping() {
+    const std::vector<Package> owners =
+        fault_.file.empty() ? std::vector<Package>{} : owners_of(machine_, fault_.file);
+    if (owners.size() < 2 || cure_) return std::nullopt;
+    return conflict_finding(inquiry_, owners, fault_.sentence());
+  }
+
+  std::optional<Finding> faulty_file() {
+    if (is_absent()) return std::nullopt;
+    const FaultCode& row = code_of(fault_.kind);
+    Finding finding = make_finding(row.code, fault_.sentence() + ".", evidence_for(fault_));
+    const Resolved* better = cure_ && sought_.need.library != nullptr
+                                 ? cure_->outcome.find(*sought_.need.library)
+                                 : nullptr;
+    if (better != nullptr && better->path != fault_.file && !better->path.empty())
+      finding.evidence.push_back(text("a suitable copy is {}", better->path));
+    if (cure_ && row.valid_copy) {
+      finding.code = "shadowed-by-other-copy";
+      finding.summary =
+          text("{} is found before a suitable copy, and it {}.", fault_.file, fault_.reason);
+    } else {
+      finding.fixes = fixes_for(inquiry_, fault_, sought_, cure_.has_value());
+    }
+    return finding;
+  }
+
+  std::optional<Finding> files_gone() {
+    if (sought_.need.library == nullptr) return std::nullopt;
+    std::vector<Package> packages;
+    for (const std::string& site : sites_near(machine_, inquiry_.target))
+      append(packages, wheels_in(machine_, site));
+    if (const std::string conda = machine_.variable("CONDA_PREFIX"); !conda.empty())
+      append(packages, conda_packages_in(machine_, conda));
+    append(packages, nvidia_debs(machine_));
+    for (const Package& package : packages) {
+      for (const std::string& path : libraries_of(machine_, package)) {
+        const bool is_it =
+            contains(sought_.sonames, file_name(path)) || file_name(path) == fault_.name;
+        const bool was_searched = any_where(problem_.attempts, [&](const Attempt& each) {
+          return machine_.real_path(each.place.folder) == machine_.real_path(parent_of(path));
+        });
+        // Where a working copy is at hand, a hollow package that the loader never meets is not the
+        // cause.
+        if (!is_it || machine_.exists(path) || (cure_ && !was_searched)) continue;
+        return make_finding(
+            "package-files-missing",
+            text("The {} is recorded as installed, but its files are gone.", describe(package)),
+            {text("its record lists {}, which is not there", path)},
+            {reinstall_fix(inquiry_, package)});
+      }
+    }
+    return std::nullopt;
+  }
+
+  std::optional<Finding> out_of_reach() {
+    const Candidate* copy = cure_ ? cure_->candidate : nullptr;
+    if (copy == nullptr)
+      copy = first_where(candidates_, [](const Candidate& each) { return each.suitable(); });
+    if (copy == nullptr) return std::nullopt;
+    const Sighting& seen = copy->sighting;
+    Strings evidence{text("{} is {}", seen.path, describe_file(machine_, seen.path))};
+    append(evidence, who_asked());
+
+    if (!sought_.bare_name.empty() && file_name(seen.path) != sought_.bare_name) {
+      return make_finding(
+          "unversioned-name-missing",
+          text("{} is asked for, and only {} exists.", sought_.bare_name,
+               machine_.elf(seen.path).soname),
+          evidence, {advice("Install the library's development package, which has that name.")});
+    }
+    if (!fault_.place.origin.empty()) {
+      Finding finding =
+          make_finding("library-not-on-search-path",
+                       text("{} names {}, which has no {}, and no other folder is tried.",
+                            fault_.place.origin, fault_.place.folder, fault_.name),
+                       evidence);
+      if (!cure_)
+        finding.fixes.push_back(advice(text("Give {} the folder {}, or an empty path.",
+                                            fault_.place.origin, seen.place.folder)));
+      finding.fixes.push_back(advice(
+          text("Without {}, have {} in LD_LIBRARY_PATH.", fault_.place.origin, seen.place.folder)));
+      return finding;
+    }
+    if (seen.lead == Lead::malformed_entry) {
+      return make_finding(
+          "search-path-entry-malformed",
+          text("The entry '{}' of LD_LIBRARY_PATH does not lead to {}, where {} is.", seen.entry,
+               seen.place.folder, fault_.name),
+          evidence);
+    }
+    if (seen.lead == Lead::other_variable) {
+      return make_finding(
+          "variable-misnamed",
+          text("{} is in {}, which the loader does not read. It belongs in LD_LIBRARY_PATH.",
+               seen.place.folder, seen.place.origin),
+          evidence);
+    }
+    Finding finding =
+        make_finding("library-not-on-search-path",
+                     sentence_start(text("{} is installed in {}, where the loader does not look.",
+                                         wanted(), seen.place.folder)),
+                     evidence);
+    if (seen.place.origin == origin::configured)
+      finding.fixes.push_back(root_fix(
+          "Refresh the loader's cache, which is older than this install.", "sudo ldconfig"));
+    if (!cure_ && finding.fixes.empty())
+      finding.fixes.push_back(advice(
+          text("Put {} on the program's RUNPATH, or in /etc/ld.so.conf.d.", seen.place.folder)));
+    return finding;
+  }
+
+  std::optional<Finding> faulty_elsewhere() {
+    const Candidate* copy = first_where(candidates_, [&](const Candidate& each) {
+      return each.fault && machine_.elf(each.sighting.path).bits != 32;
+    });
+    if (copy == nullptr || !copy->fault || sought_.need.library == nullptr) return closed_folder();
+    const Fault& fault = *copy->fault;
+    Strings evidence = evidence_for(fault);
+    evidence.push_back(
+        text("the loader finds no {}, and this is the only copy elsewhere", fault_.name));
+    return make_finding(code_of(fault.kind).code, fault.sentence() + ".", evidence,
+                        fixes_for(inquiry_, fault, sought_, false));
+  }
+
+  /// The library may well be in it, but nothing can be seen of a folder that is closed.
+  std::optional<Finding> closed_folder() {
+    const Attempt* closed = first_where(problem_.attempts, [&](const Attempt& each) {
+      return each.place.named_by_user &&
+             machine_.entry(path_in(each.place.folder, fault_.name)).kind == EntryKind::denied;
+    });
+    if (closed == nullptr) return std::nullopt;
+    const Fault fault{FaultKind::unreadable, fault_.name,
+                      machine_.entry(path_in(closed->place.folder, fault_.name)).real_path};
+    return make_finding("permission-denied",
+                        text("{} was not found, and this user may not enter {}, which {} names.",
+                             fault_.name, closed->place.folder, closed->place.origin),
+                        who_asked(), fixes_for(inquiry_, fault, sought_, false));
+  }
+
+  std::optional<Finding> only_other_major() {
+    Strings releases;
+    Strings evidence;
+    for (const Candidate& other : candidates_) {
+      const std::string& path = other.sighting.path;
+      const auto known = identify(machine_.elf(path).soname);
+      if (other.right_release || !known || known->library != sought_.need.library ||
+          contains(releases, describe_file(machine_, path)))
+        continue;
+      releases.push_back(describe_file(machine_, path));
+      evidence.push_back(text("{} has {}", other.sighting.place.folder, machine_.elf(path).soname));
+    }
+    if (releases.empty()) return std::nullopt;
+    append(evidence, who_asked());
+    needs_install_ = true;
+    return make_finding(
+        "wrong-major-version",
+        sentence_start(text("{} is needed. Only {} {} installed.", wanted(), prose_list(releases),
+                            releases.size() > 1 ? "are" : "is")),
+        evidence);
+  }
+
+  std::optional<Finding> nowhere() {
+    const bool of_a_library = identify_file(machine_, fault_.asked_by).has_value();
+    if (sought_.need.library == nullptr) {
+      return make_finding(
+          "dependency-missing",
+          text("{} needs {}, which is not installed.", file_name(fault_.asked_by), fault_.name),
+          who_asked(), {host_library_fix(inquiry_, fault_.name, fault_.asked_by)});
+    }
+    needs_install_ = true;
+    if (of_a_library) {
+      return make_finding(
+          "dependency-missing",
+          text("{} {} {} ({}), which is not installed.", file_name(fault_.asked_by),
+               problem_.severity == Severity::error ? "needs" : "uses, for some of its work,",
+               fault_.name, wanted()),
+          who_asked());
+    }
+    Strings evidence = who_asked();
+    evidence.push_back(text("there is no {} in any folder that was searched", fault_.name));
+    return make_finding("library-not-installed",
+                        sentence_start(text("{} is not installed.", wanted())), evidence);
+  }
+
+  const Inquiry& inquiry_;
+  const Machine& machine_;
+  const Problem& problem_;
+  const Fault& fault_;
+  Sought sought_;
+  std::vector<Candidate> candidates_;
+  std::optional<TestedCure> cure_;
+  std::optional<TestedCure> repair_;
+  bool needs_install_ = false;
+};
+
+std::string outcome_of(const Machine& machine, const Attempt& attempt, const Library* library) {
+  if (attempt.fault) {
+    return attempt.fault->file == attempt.path
+               ? text("{} {}", file_name(attempt.path), attempt.fault->reason)
+               : attempt.fault->sentence();
+  }
+  if (!attempt.path.empty()) return text("takes {}", describe_file(machine, attempt.path));
+  if (attempt.place.origin == origin::cache) return "not listed";
+  if (machine.entry(attempt.place.folder).kind == EntryKind::unresponsive) return "does not answer";
+  if (!machine.is_folder(attempt.place.folder)) return "no such folder";
+  if (!machine.allows(attempt.place.folder, Access::read)) return "closed to this user";
+  Strings others;
+  for (const std::string& name : machine.names_in(attempt.place.folder)) {
+    const auto known = identify(name);
+    if (known && known->library == library && known->part == nullptr && known->suffix.known() &&
+        known->suffix.patch < 0)
+      others.push_back(name);
+  }
+  return others.empty() ? "not there" : text("has {}", prose_list(others));
+}
+
+}  // namespace
+
+Cause cause_of(const Inquiry& inquiry, const Problem& problem, bool may_repair) {
+  return Examination(inquiry, problem, may_repair).cause();
+}
+
+std::vector<SearchedPlace> searched_places(const Machine& machine,
+                                           const std::vector<Attempt>& attempts,
+                                           const Library* library) {
+  std::vector<SearchedPlace> places;
+  for (const Attempt& attempt : attempts) {
+    const SearchedPlace place{attempt.place.folder, attempt.place.origin,
+                              outcome_of(machine, attempt, library)};
+    if (!any_where(places, [&](const SearchedPlace& each) {
+          return each.folder == place.folder && each.outcome == place.outcome;
+        }))
+      places.push_back(place);
+  }
+  return places;
+}
+
+}  // namespace cuload::impl

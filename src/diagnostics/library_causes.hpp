@@ -1,0 +1,24 @@
+// Names the cause of one problem of a search, and its fixes.
+#pragma once
+
+#include <optional>
+
+#include "diagnostics/cure_search.hpp"
+
+namespace cuload::impl {
+
+struct Cause {
+  Diagnosis diagnosis;  ///< The cure is not among the finding's fixes yet.
+  Sought sought;
+  bool needs_install = false;  ///< Nor is the install: both may be shared with other libraries.
+};
+
+/// `may_repair` allows cures that write into the user's install.
+Cause cause_of(const Inquiry& inquiry, const Problem& problem, bool may_repair);
+
+/// The places that a loader looked in, with what it met in each.
+std::vector<SearchedPlace> searched_places(const Machine& machine,
+                                           const std::vector<Attempt>& attempts,
+                                           const Library* library);
+
+}  // namespace cuload::impl

@@ -1,0 +1,139 @@
+#include "diagnostics/library_rules.hpp"
+
+#include "diagnostics/library_causes.hpp"
+#include "diagnostics/package_fixes.hpp"
+#include "support/lists.hpp"
+
+namespace cuload::impl {
+namespace {
+
+/// Findings that several libraries share, with what is said of them together.
+constexpr std::pair<std::string_view, std::string_view> shared_summaries[] = {
+    {"library-not-on-search-path", "{} are installed, but where the loader does not look."},
+    {"unversioned-name-missing",
+     "{} are asked for by unversioned names, and have only versioned ones."},
+    {"library-not-installed", "{} are not installed."},
+};
+
+struct Group {
+  Cause cause;
+  std::vector<Sought> libraries;
+  Machine machine;  ///< As it is before the cure.
+  Outcome outcome;
+};
+
+/// The gravest first; and among equals a file at fault before an absent one, which it may explain.
+const Problem* next_problem(const Outcome& outcome, const Strings& explained) {
+  const Problem* next = nullptr;
+  const auto rank = [](const Problem& problem) {
+    return std::tuple(problem.severity, problem.subject() != driver_library().name,
+                      problem.fault.kind == FaultKind::absent);
+  };
+  for (const Problem& problem : outcome.problems) {
+    if (!contains(explained, problem.subject()) && (next == nullptr || rank(problem) < rank(*next)))
+      next = &problem;
+  }
+  return next;
+}
+
+const std::string_view* shared_summary(const std::string& code) {
+  const auto* row =
+      first_where(shared_summaries, [&](const auto& each) { return each.first == code; });
+  return row != nullptr ? &row->second : nullptr;
+}
+
+/// The earlier finding that this one can join. Commands must keep their order, so none with a cure
+/// may lie between them.
+Group* group_for(std::vector<Group>& groups, const Cause& cause) {
+  const Finding& finding = cause.diagnosis.finding;
+  if (shared_summary(finding.code) == nullptr || cause.sought.need.library == nullptr)
+    return nullptr;
+  for (auto group = groups.rbegin(); group != groups.rend(); ++group) {
+    const Diagnosis& earlier = group->cause.diagnosis;
+    const bool alike = earlier.finding.code == finding.code &&
+                       earlier.cure.empty() == cause.diagnosis.cure.empty() &&
+                       earlier.finding.fixes.size() == finding.fixes.size() &&
+                       group->libraries.front().need.library != nullptr;
+    // A library that is wanted only sometimes is worth a link, and not a download.
+    if (alike && (earlier.finding.severity == finding.severity || !earlier.cure.empty()))
+      return &*group;
+    if (!earlier.cure.empty()) break;
+  }
+  return nullptr;
+}
+
+void join_group(Group& group, const Cause& cause) {
+  Diagnosis& diagnosis = group.cause.diagnosis;
+  group.libraries.push_back(cause.sought);
+  add_once(diagnosis.finding.also_affects, cause.diagnosis.finding.library);
+  if (!cause.needs_install)
+    append(diagnosis.finding.evidence, Strings{cause.diagnosis.finding.evidence.front()});
+  diagnosis.cure.extend(cause.diagnosis.cure);
+  if (diagnosis.cure.links.empty() && !diagnosis.cure.empty())
+    diagnosis.cure.summary = prepending(diagnosis.cure.edits.back().entries).summary;
+
+  Strings titles;
+  for (const Sought& sought : group.libraries) titles.emplace_back(sought.need.library->title);
+  const Version cuda = group.libraries.front().cuda;
+  const std::string subjects =
+      prose_list(titles) + (cuda.known() ? text(" for CUDA {}", cuda.major) : "");
+  diagnosis.finding.summary = sentence_start(
+      replace_all(std::string(*shared_summary(diagnosis.finding.code)), "{}", subjects));
+}
+
+Diagnosis finish(Group group, const Target& target, Shell shell) {
+  Diagnosis diagnosis = std::move(group.cause.diagnosis);
+  std::vector<Fix>& fixes = diagnosis.finding.fixes;
+  if (!diagnosis.cure.empty())
+    fixes.insert(fixes.begin(), cure_fix(shell, group.machine, diagnosis.cure));
+  if (group.cause.needs_install) {
+    fixes.push_back(install_fix({group.machine, target, group.outcome, shell}, group.libraries));
+    const bool several = group.libraries.size() > 1;
+    const Need& need = group.libraries.front().need;
+    const std::string what =
+        several ? "they are" : text("{} is", describe(need, group.libraries.front().cuda));
+    const bool overridden =
+        target.loader == Loader::cuload && !override_places(group.machine, *need.library).empty();
+    fixes.push_back(advice(
+        text("If {} in a folder that was not searched, {}add that folder to LD_LIBRARY_PATH.", what,
+             overridden ? text("take back {} and ",
+                               override_places(group.machine, *need.library).front().origin)
+                        : "")));
+  }
+  return diagnosis;
+}
+
+}  // namespace
+
+Diagnoses diagnose_libraries(Machine& machine, const Target& target, LibraryOptions options) {
+  std::vector<Group> groups;
+  Outcome outcome = resolve(machine, target);
+  while (const Problem* problem = next_problem(outcome, options.explained)) {
+    options.explained.push_back(problem->subject());
+    const Cause cause =
+        cause_of({machine, target, outcome, options.shell}, *problem, options.may_repair);
+    Group* group = group_for(groups, cause);
+    if (group != nullptr) {
+      join_group(*group, cause);
+    } else {
+      group = &groups.emplace_back(Group{cause, {cause.sought}, machine, outcome});
+    }
+    if (cause.diagnosis.cure.empty()) continue;
+
+    machine = cured(machine, cause.diagnosis.cure);
+    const Outcome before = std::exchange(outcome, resolve(machine, target));
+    Finding& finding = group->cause.diagnosis.finding;
+    for (const Problem& other : before.problems) {
+      const Library* library = other.need.library;
+      if (library != nullptr && library->name != finding.library &&
+          outcome.problem_about(other.subject()) == nullptr) {
+        add_once(finding.also_affects, library->name);
+      }
+    }
+  }
+  Diagnoses diagnoses;
+  for (Group& group : groups) diagnoses.push_back(finish(std::move(group), target, options.shell));
+  return diagnoses;
+}
+
+}  // namespace cuload::impl

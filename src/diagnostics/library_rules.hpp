@@ -1,0 +1,17 @@
+#pragma once
+
+#include "diagnostics/inquiry.hpp"
+
+namespace cuload::impl {
+
+struct LibraryOptions {
+  Shell shell = Shell::bash;
+  Strings explained{};  ///< Subjects whose problems an earlier finding accounts for.
+  bool may_repair = true;
+};
+
+/// Explains one problem at a time, and carries out its cure on `machine` before it looks at the
+/// next. That uncovers faults that the first one hid, and makes the printed commands work in a row.
+Diagnoses diagnose_libraries(Machine& machine, const Target& target, LibraryOptions options);
+
+}  // namespace cuload::impl

@@ -1,0 +1,206 @@
+#include "diagnostics/probe_rules.hpp"
+
+#include "catalog/finding_codes.hpp"
+#include "catalog/statuses.hpp"
+#include "diagnostics/driver_rules.hpp"
+#include "machine/hardware.hpp"
+#include "search/release.hpp"
+#include "support/lists.hpp"
+#include "support/paths.hpp"
+
+namespace cuload::impl {
+namespace {
+
+/// What glibc says when it cannot load a file that looked fine. The first match holds.
+constexpr std::pair<std::string_view, std::string_view> loader_messages[] = {
+    {"executable stack", "execstack-refused"},
+    {"failed to map segment", "out-of-memory-at-load"},
+    {"annot allocate memory", "out-of-memory-at-load"},
+    {"cannot map zero-fill", "out-of-memory-at-load"},
+    {"`GLIBC_", "glibc-too-old"},
+    {"`GLIBCXX_", "cxx-runtime-too-old"},
+    {"`CXXABI_", "cxx-runtime-too-old"},
+    {"undefined symbol", "mixed-versions"},
+    {"Permission denied", "permission-denied"},
+    {"No such file", "dependency-missing"},
+    {"ISA level", "cpu-feature-missing"},
+};
+
+constexpr size_t shown_output_lines = 3;
+
+/// With the catalogue's general advice, as nothing more is known of the machine.
+Finding general_finding(std::string_view code, std::string summary, Strings evidence = {}) {
+  return make_finding(code, std::move(summary), std::move(evidence),
+                      {advice(std::string(find_finding_code(code)->remedy))});
+}
+
+Finding explain_load_error(const Inquiry& inquiry, const StepFailure& failure) {
+  const auto* row = first_where(
+      loader_messages, [&](const auto& each) { return has_text(failure.detail, each.first); });
+  const std::string file = failure.detail.substr(0, failure.detail.find(": "));
+  const std::string summary = text("The system's loader refused {}.", file_name(file));
+  if (has_text(failure.detail, "failed to map segment") &&
+      is_mounted_noexec(inquiry.machine, file)) {
+    return make_finding(
+        "permission-denied", text("{} lies on a file system that is mounted noexec.", file),
+        {failure.detail},
+        {advice("Move the library, or its environment, to a file system that allows programs.")});
+  }
+  Finding finding =
+      general_finding(row != nullptr ? row->second : "call-failed", summary, {failure.detail});
+  if (finding.code == "out-of-memory-at-load")
+    finding.summary = text("There was not enough memory to load {}.", file_name(file));
+  if (row == nullptr) finding.fixes = {advice("Reinstall the library.")};
+  return finding;
+}
+
+Finding explain_status(const Inquiry& inquiry, const StepFailure& failure,
+                       const std::string& where) {
+  const StatusMeaning* status = find_status(failure.library, failure.status);
+  const std::string summary =
+      text("{} returned {}{}{}.", failure.call, describe_status(failure.library, failure.status),
+           where, status != nullptr ? text(": {}", status->meaning) : "");
+  const ObservedDevice* device =
+      first_where(inquiry.machine.observed.devices,
+                  [&](const ObservedDevice& each) { return each.index == failure.device; });
+  // Older drivers answer for a GPU in exclusive mode as for one that does not exist.
+  const bool reserved = device != nullptr && device->compute_mode != 0 &&
+                        failure.step == "context" &&
+                        failure.status == driver_status::invalid_device;
+  std::string_view code = reserved ? "gpu-busy" : status != nullptr ? status->code : "";
+  // The rules for the hardware have already looked, and found a GPU.
+  if (code.empty() || code == "no-gpu") {
+    return make_finding("call-failed", summary, {},
+                        {advice("Look for NVRM and Xid messages in the kernel log (sudo dmesg), "
+                                "and compare with nvidia-smi.")});
+  }
+  Finding finding = general_finding(code, summary);
+  if (code == "driver-too-old") finding.fixes = {newer_driver_fix(inquiry, {})};
+  if (code == "gpu-busy" && device != nullptr) {
+    const bool is_full =
+        failure.status != driver_status::invalid_device && !has_text(status->meaning, "exclusive");
+    finding.evidence = {summary};
+    finding.summary = text("GPU {} is {}, so it could not be tested. The install is not at fault.",
+                           device->index, is_full ? "full" : "reserved for another process");
+    finding.fixes = {{"See which processes hold it, and run the check again when it is free.",
+                      "nvidia-smi", false, false, ""}};
+    finding.severity = Severity::warning;
+  }
+  return finding;
+}
+
+bool is_explained(const StepFailure& failure, const Finding& finding,
+                  const std::vector<Finding>& earlier) {
+  return any_where(earlier, [&](const Finding& each) {
+    if (each.severity != Severity::error && each.code != "gpu-unsupported") return false;
+    if (failure.step == "driver") {
+      // Only a fault of the driver or the devices explains its answer, and nothing explains a hang.
+      return failure.kind != FailureKind::timed_out &&
+             (each.library == driver_library().name || each.code == finding.code);
+    }
+    const bool lacks_code = each.code == "gpu-unsupported" || each.code == "ptx-too-new";
+    return failure.device >= 0 && failure.kind == FailureKind::status &&
+           each.severity == Severity::error &&
+           (each.code == finding.code || each.code == "driver-too-old" ||
+            (lacks_code && each.device == failure.device));
+  });
+}
+
+/// A second copy that a library opened by name, behind the back of the search.
+std::optional<Finding> second_copy(const Inquiry& inquiry, const std::string& mapped) {
+  const Machine& machine = inquiry.machine;
+  const auto known = identify_file(machine, mapped);
+  if (!known || known->library == &management_library()) return std::nullopt;
+  const std::string* planned = nullptr;
+  for (const Resolved& resolved : inquiry.outcome.libraries) {
+    for (const std::string& file : resolved.files) {
+      if (machine.real_path(file) == machine.real_path(mapped)) return std::nullopt;
+      if (machine.elf(file).soname == machine.elf(mapped).soname) planned = &file;
+    }
+  }
+  if (planned == nullptr) return std::nullopt;
+  const bool differs = version_in_file(machine, mapped) != version_in_file(machine, *planned) ||
+                       cuda_major_of(machine, mapped) != cuda_major_of(machine, *planned);
+  const Cure cure = dropping(machine, std::string(origin::library_path), parent_of(mapped));
+  Finding finding =
+      make_finding("mixed-versions", text("{} was mapped as well as {}.", mapped, *planned),
+                   {"a library opened it by name while it ran"},
+                   {cure.empty() ? advice(text("Remove the copy in {}.", parent_of(mapped)))
+                                 : cure_fix(inquiry.shell, machine, cure)},
+                   differs ? Severity::error : Severity::note);
+  finding.library = known->library->name;
+  return finding;
+}
+
+}  // namespace
+
+Finding explain_failure(const Inquiry& inquiry, const StepFailure& failure) {
+  const std::string where = failure.device >= 0 ? text(" on GPU {}", failure.device) : "";
+  const std::string step = text("{}{}, in the step '{}'", failure.call, where, failure.step);
+  Finding finding;
+  switch (failure.kind) {
+    case FailureKind::status: finding = explain_status(inquiry, failure, where); break;
+    case FailureKind::load_error: finding = explain_load_error(inquiry, failure); break;
+    case FailureKind::missing_function:
+      finding =
+          make_finding("symbol-missing",
+                       text("The {} library has no function {}.", failure.library, failure.call),
+                       {}, {advice("Reinstall or upgrade it.")});
+      break;
+    case FailureKind::wrong_result:
+      finding = general_finding("wrong-result", text("A wrong result came from {}.", step),
+                                {failure.detail});
+      break;
+    case FailureKind::timed_out:
+      finding = general_finding(
+          "probe-timed-out", text("There was no answer within {} from {}.", failure.detail, step));
+      break;
+    default:
+      finding =
+          general_finding(failure.detail == "SIGILL" ? "cpu-feature-missing" : "probe-crashed",
+                          text("The process ended with {} during {}.", failure.detail, step));
+  }
+  const Strings lines = words(failure.output, "\r\n");
+  for (size_t index = lines.size() - std::min(lines.size(), shown_output_lines);
+       index < lines.size(); ++index) {
+    finding.evidence.push_back("it printed: " + lines[index]);
+  }
+  finding.library = failure.library;
+  if (failure.device >= 0) finding.device = failure.device;
+  return finding;
+}
+
+std::vector<Finding> diagnose_probe(const Inquiry& inquiry, const std::vector<Finding>& earlier) {
+  std::vector<Finding> findings;
+  std::vector<const StepFailure*> sources;
+  for (const StepFailure& failure : inquiry.machine.observed.failures) {
+    if (failure.kind == FailureKind::not_started) continue;
+    Finding finding = explain_failure(inquiry, failure);
+    if (is_explained(failure, finding, earlier)) continue;
+    const auto* same = first_where(sources, [&](const StepFailure* each) {
+      return each->call == failure.call && each->kind == failure.kind &&
+             each->status == failure.status &&
+             (failure.device >= 0 || each->detail == failure.detail);
+    });
+    if (same == nullptr) {
+      findings.push_back(std::move(finding));
+      sources.push_back(&failure);
+    } else if (Finding& first = findings[static_cast<size_t>(same - sources.data())];
+               failure.device >= 0) {
+      first.evidence.push_back(text("the same happened on GPU {}", failure.device));
+    } else {
+      add_once(first.also_affects, failure.library);
+    }
+  }
+  for (const std::string& mapped : inquiry.machine.observed.mapped) {
+    auto finding = second_copy(inquiry, mapped);
+    if (finding && !any_where(findings, [&](const Finding& each) {
+          return each.code == finding->code && each.library == finding->library;
+        })) {
+      findings.push_back(std::move(*finding));
+    }
+  }
+  return findings;
+}
+
+}  // namespace cuload::impl

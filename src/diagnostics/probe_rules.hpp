@@ -1,0 +1,16 @@
+// What went wrong when NVIDIA's code was run.
+#pragma once
+
+#include <vector>
+
+#include "diagnostics/inquiry.hpp"
+
+namespace cuload::impl {
+
+/// Also for a failure inside the user's own process.
+Finding explain_failure(const Inquiry& inquiry, const StepFailure& failure);
+
+/// Leaves out what `earlier` findings account for.
+std::vector<Finding> diagnose_probe(const Inquiry& inquiry, const std::vector<Finding>& earlier);
+
+}  // namespace cuload::impl

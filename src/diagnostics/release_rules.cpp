@@ -1,0 +1,194 @@
+#include "diagnostics/release_rules.hpp"
+
+#include "catalog/releases.hpp"
+#include "diagnostics/driver_rules.hpp"
+#include "diagnostics/fault_fixes.hpp"
+#include "diagnostics/package_fixes.hpp"
+#include "machine/hardware.hpp"
+#include "search/release.hpp"
+#include "support/lists.hpp"
+
+namespace cuload::impl {
+namespace {
+
+using Findings = std::vector<Finding>;
+
+Version found_version(const Inquiry& inquiry, std::string_view name) {
+  const Resolved* resolved = inquiry.outcome.find(*find_library(name));
+  return resolved != nullptr && !resolved->files.empty()
+             ? version_of(inquiry.machine, resolved->path)
+             : Version{};
+}
+
+Fix upgrade_fix(const Inquiry& inquiry, const Resolved& resolved, Version least) {
+  const Need need{resolved.need.library, least};
+  const Strings sonames = names_for(need, inquiry.outcome.cuda);
+  if (sonames.empty())
+    return advice(text("Use {} {} or newer, which belongs to a later CUDA.", need.library->title,
+                       least.str()));
+  const std::string bare_name =
+      resolved.names.front().ends_with(".so") ? resolved.names.front() : "";
+  return install_fix(inquiry, {{need, inquiry.outcome.cuda, sonames, bare_name}}, resolved.path);
+}
+
+bool applies(const Inquiry& inquiry, const BadRelease& release) {
+  const Version version = found_version(inquiry, release.library);
+  const std::vector<ObservedDevice>& devices = inquiry.machine.observed.devices;
+  // Without the field that tells the bad release from its fix, nothing can be said.
+  if (version.minor < 0 ||
+      (version.patch < 0 && release.fixed_in.patch >= 0 && version.minor == release.fixed_in.minor))
+    return false;
+  if (version < release.first || version >= release.fixed_in || devices.size() < release.least_gpus)
+    return false;
+  if (!release.with_library.empty() &&
+      found_version(inquiry, release.with_library) < release.with_version)
+    return false;
+  return !release.first_capability.known() || any_where(devices, [&](const ObservedDevice& device) {
+    return device.capability >= release.first_capability &&
+           device.capability < release.before_capability;
+  });
+}
+
+void add_bad_releases(const Inquiry& inquiry, Findings& findings) {
+  for (const BadRelease& release : bad_releases()) {
+    if (!applies(inquiry, release)) continue;
+    const Resolved& resolved = *inquiry.outcome.find(*find_library(release.library));
+    findings.push_back(
+        make_finding("known-bad-release",
+                     text("{} has a known defect: {}.",
+                          describe_file(inquiry.machine, resolved.path), release.defect),
+                     {std::string(release.source)},
+                     {upgrade_fix(inquiry, resolved, release.fixed_in)}, Severity::warning));
+    findings.back().library = release.library;
+  }
+}
+
+void add_version_notes(const Inquiry& inquiry, Findings& findings) {
+  const Version runtime = runtime_version(inquiry);
+  const Version supported = inquiry.target.gpus > 0 ? driver_cuda(inquiry) : Version{};
+  if (runtime.major >= 11 && supported.major == runtime.major && runtime.minor > supported.minor) {
+    findings.push_back(
+        make_finding("runtime-newer-than-driver",
+                     text("CUDA {} runs on this driver for CUDA {} through minor-version "
+                          "compatibility. Only its PTX and its newest calls need a newer one.",
+                          runtime.str(), supported.str()),
+                     {}, {}, Severity::note));
+  }
+  Strings unknown;
+  const Toolkit& newest = all_toolkits().back();
+  if (runtime > newest.cuda) unknown.push_back(text("CUDA {}", runtime.str()));
+  if (supported > newest.cuda || driver_version(inquiry).major > newest.driver.major)
+    unknown.emplace_back("this driver");
+  for (const ObservedDevice& device : inquiry.machine.observed.devices) {
+    if (device.capability.major >= 10 && find_architecture(device.capability) == nullptr)
+      add_once(unknown, text("compute capability {}", device.capability.str()));
+  }
+  if (!unknown.empty()) {
+    findings.push_back(make_finding(
+        "newer-than-known",
+        text("cuload's tables end before {}, so less could be checked.", prose_list(unknown)), {},
+        {}, Severity::note));
+  }
+}
+
+void add_overlaps(const Inquiry& inquiry, const Resolved& resolved, Findings& findings) {
+  if (resolved.files.empty() || !resolved.needed_directly ||
+      resolved.need.library->role == Role::driver)
+    return;
+  if (!has_text(resolved.path, "-packages/")) return;  // Only pip lets packages overlap.
+  const std::vector<Package> owners = owners_of(inquiry.machine, resolved.path);
+  if (owners.size() < 2) return;
+  findings.push_back(conflict_finding(
+      inquiry, owners, "the files now on disk fit, until either package is changed"));
+  findings.back().severity = Severity::note;
+  findings.back().library = resolved.need.library->name;
+}
+
+Finding cpu_build(const Inquiry& inquiry, const std::vector<Package>& installed) {
+  const FrameworkInstall& install = inquiry.target.install;
+  const Framework& framework = *install.framework;
+  if (installed.size() > 1)
+    return conflict_finding(inquiry, installed, "the files on disk are those of the CPU build");
+  const Version release = std::min(install.version, framework.last_gpu_release_on_pypi);
+  const std::string command = text(
+      "{} {} && {} {}=={}", pip_command(inquiry, install.site, "uninstall"), framework.cpu_package,
+      pip_command(inquiry, install.site, "install"), framework.gpu_package, release.str());
+  return make_finding(
+      "cpu-only-build",
+      text("This {} {} was built without CUDA.", framework.title, install.version.str()),
+      {text("its version file in {} names no CUDA", install.site)},
+      {{text("Replace it with {}.", framework.gpu_package), command, false, true, ""}});
+}
+
+}  // namespace
+
+Version runtime_version(const Inquiry& inquiry) {
+  const Version found = found_version(inquiry, runtime_library().name);
+  const Version version = found.minor >= 0 ? found : inquiry.outcome.cuda;
+  return {version.major, version.minor};
+}
+
+std::optional<Finding> older_than_headers(const Inquiry& inquiry, const Resolved& resolved) {
+  const Version built = resolved.need.built_against;
+  if (built.minor <= 0 || resolved.files.empty()) return std::nullopt;
+  const Version found = version_of(inquiry.machine, resolved.path);
+  const Version least{built.major, built.minor};
+  if (found.minor < 0 || found >= least) return std::nullopt;
+  const Library& library = *resolved.need.library;
+  Finding finding = make_finding("version-too-old",
+                                 text("The program was built against {0} {1}, and finds {0} {2}. "
+                                      "NVIDIA promises only the same or a newer minor.",
+                                      library.title, built.str(), found.str()),
+                                 {text("it finds {}", resolved.path)},
+                                 {upgrade_fix(inquiry, resolved, least)}, Severity::warning);
+  finding.library = library.name;
+  return finding;
+}
+
+std::vector<Finding> diagnose_releases(const Inquiry& inquiry) {
+  Findings findings;
+  for (const Resolved& resolved : inquiry.outcome.libraries) {
+    if (auto finding = older_than_headers(inquiry, resolved))
+      findings.push_back(std::move(*finding));
+    add_overlaps(inquiry, resolved, findings);
+  }
+  add_bad_releases(inquiry, findings);
+  add_version_notes(inquiry, findings);
+  return findings;
+}
+
+std::vector<Finding> diagnose_framework(const Inquiry& inquiry) {
+  const FrameworkInstall& install = inquiry.target.install;
+  if (install.framework == nullptr) return {};
+  const Framework& framework = *install.framework;
+  std::vector<Package> installed = wheels_in(inquiry.machine, install.site);
+  std::erase_if(installed, [&](const Package& each) {
+    return each.name != framework.gpu_package && each.name != framework.cpu_package;
+  });
+
+  Findings findings;
+  if (!install.has_cuda) {
+    findings.push_back(cpu_build(inquiry, installed));
+  } else if (inquiry.target.file.empty()) {
+    findings.push_back(make_finding(
+        "package-files-missing",
+        text("{}'s own library is missing from {}.", framework.title, install.site), {},
+        {installed.empty() ? advice(text("Reinstall {}.", framework.gpu_package))
+                           : reinstall_fix(inquiry, installed.back())}));
+  }
+  const bool needs_flag = install.version >= framework.cpu_flag_since ||
+                          has_text(inquiry.target.file, text("_{}.", framework.cpu_flag));
+  if (needs_flag && !missing_cpu_flags(inquiry.machine, framework.cpu_flag).empty()) {
+    findings.push_back(
+        make_finding("cpu-feature-missing",
+                     text("{} {} needs a CPU with {}, and this one has none.", framework.title,
+                          install.version.str(), upper(framework.cpu_flag)),
+                     {text("/proc/cpuinfo does not list {}", framework.cpu_flag)},
+                     {advice("In a virtual machine, pass the host's CPU model through."),
+                      advice(text("Use a no{} build of a release before {}.", framework.cpu_flag,
+                                  framework.cpu_flag_since.str()))}));
+  }
+  return findings;
+}
+
+}  // namespace cuload::impl

@@ -1,0 +1,22 @@
+// What follows from the releases and builds that were found, once the search has found them.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "diagnostics/inquiry.hpp"
+
+namespace cuload::impl {
+
+/// That of the runtime that was found, else what the target states.
+Version runtime_version(const Inquiry& inquiry);
+
+/// A library that loads, and is older than the headers that the target was built with.
+std::optional<Finding> older_than_headers(const Inquiry& inquiry, const Resolved& resolved);
+
+std::vector<Finding> diagnose_releases(const Inquiry& inquiry);
+
+/// A framework without CUDA, or one that this CPU cannot run.
+std::vector<Finding> diagnose_framework(const Inquiry& inquiry);
+
+}  // namespace cuload::impl

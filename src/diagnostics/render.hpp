@@ -1,0 +1,36 @@
+// A report or a finding, for a person or a program to read.
+#pragma once
+
+#include <cuload/report.hpp>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cuload::impl {
+
+std::string_view name_of(Severity severity);
+std::string_view name_of(Status status);
+std::string_view name_of(Level level);
+std::string_view name_of(Health health);
+
+/// What `run_check why` tells of one library.
+struct SearchStory {
+  std::string library;
+  std::vector<std::string> looked_for;
+  std::string path;
+  std::vector<SearchedPlace> searched;
+  std::vector<SearchedPlace> not_reached;
+};
+
+std::string render_json(const SearchStory& story);
+std::string render_text(const Report& report, bool colour);
+std::string render_json(const Report& report);
+std::string render_json(const Finding& finding);
+
+/// The places as aligned lines, each starting with `indent`.
+std::string render_places(const std::vector<SearchedPlace>& places, std::string_view indent);
+
+/// The text of an exception: "<kind>: <headline>", the cause, the places searched and the fixes.
+std::string render_error(std::string_view kind, std::string_view headline, const Finding& finding);
+
+}  // namespace cuload::impl

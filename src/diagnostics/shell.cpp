@@ -1,0 +1,112 @@
+#include "diagnostics/shell.hpp"
+
+#include "support/lists.hpp"
+#include "support/paths.hpp"
+
+namespace cuload::impl {
+namespace {
+
+struct ShellName {
+  std::string_view name;
+  Shell shell;
+};
+constexpr ShellName shell_names[] = {
+    {"bash", Shell::bash}, {"zsh", Shell::zsh}, {"fish", Shell::fish}, {"sh", Shell::bash}};
+constexpr std::string_view profiles[] = {"~/.bashrc", "~/.zshrc", "~/.config/fish/config.fish"};
+
+bool is_plain(std::string_view word) {
+  constexpr std::string_view plain =
+      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-+./:,@=";
+  return !word.empty() && word.find_first_not_of(plain) == std::string_view::npos &&
+         word.front() != '=';
+}
+
+/// For bytes that must not reach a terminal as they are.
+std::string escape_bytes(Shell shell, std::string_view word) {
+  std::string escaped;
+  for (const char byte : word) {
+    const std::string letter(1, byte);
+    escaped += is_plain(letter) ? letter
+                                : text("\\{}{:02x}", shell == Shell::fish ? 'X' : 'x',
+                                       static_cast<unsigned char>(byte));
+  }
+  return shell == Shell::fish ? escaped : "$'" + escaped + "'";
+}
+
+std::string permanent_command(Shell shell, const Machine& machine, const Cure& cure) {
+  const Machine after = cured(machine, cure);
+  const bool in_conda = !machine.variable("CONDA_PREFIX").empty();
+  Strings commands;
+  for (const Edit& edit : cure.edits) {
+    if (in_conda && edit.kind != Edit::Kind::unset) {
+      commands.push_back(
+          command_line(shell, {"conda", "env", "config", "vars", "set",
+                               text("{}={}", edit.variable, after.variable(edit.variable))}));
+    } else {
+      commands.push_back(text("printf '%s\\n' {} >> {}", quote(shell, edit_command(shell, edit)),
+                              profiles[static_cast<size_t>(shell)]));
+    }
+  }
+  return join(commands, " && ");
+}
+
+}  // namespace
+
+std::optional<Shell> find_shell(std::string_view name) {
+  const std::string wanted = lower(file_name(trim(name)));
+  const ShellName* found =
+      first_where(shell_names, [&](const ShellName& each) { return each.name == wanted; });
+  return found != nullptr ? std::optional(found->shell) : std::nullopt;
+}
+
+Shell user_shell(const Machine& machine) {
+  return find_shell(machine.variable("SHELL")).value_or(Shell::bash);
+}
+
+std::string quote(Shell shell, std::string_view word) {
+  if (is_plain(word)) return std::string(word);
+  if (printable(word) != word) return escape_bytes(shell, word);
+  const std::string inside =
+      shell == Shell::fish ? replace_all(replace_all(std::string(word), "\\", "\\\\"), "'", "\\'")
+                           : replace_all(std::string(word), "'", "'\\''");
+  return "'" + inside + "'";
+}
+
+std::string command_line(Shell shell, const Strings& command) {
+  Strings quoted;
+  for (const std::string& word : command) quoted.push_back(quote(shell, word));
+  return join(quoted, " ");
+}
+
+std::string edit_command(Shell shell, const Edit& edit) {
+  const std::string& name = edit.variable;
+  if (edit.kind == Edit::Kind::unset)
+    return text("{} {}", shell == Shell::fish ? "set -e" : "unset", name);
+  const std::string value = join(edit.entries, ":");
+  if (edit.kind == Edit::Kind::set)
+    return text("{} {}{}{}", shell == Shell::fish ? "set -gx" : "export", name,
+                shell == Shell::fish ? " " : "=", quote(shell, value));
+  // fish keeps a path as a list; the filter drops the empty entry that an empty value would leave.
+  if (shell == Shell::fish)
+    return text("set -gx {0} {1} (string match -v -- '' ${0}; true)", name, quote(shell, value));
+  return is_plain(value) ? text(R"(export {0}="{1}${{{0}:+:${0}}}")", name, value)
+                         : text(R"(export {0}={1}"${{{0}:+:${0}}}")", name, quote(shell, value));
+}
+
+std::string cure_command(Shell shell, const Cure& cure) {
+  Strings commands;
+  for (const Link& link : cure.links) {
+    if (!cure.repairs_install)
+      add_once(commands, command_line(shell, {"mkdir", "-p", parent_of(link.path)}));
+    commands.push_back(command_line(shell, {"ln", "-sf", link.target, link.path}));
+  }
+  for (const Edit& edit : cure.edits) commands.push_back(edit_command(shell, edit));
+  return join(commands, " && ");
+}
+
+Fix cure_fix(Shell shell, const Machine& machine, const Cure& cure) {
+  return {cure.summary, cure_command(shell, cure), false, false,
+          permanent_command(shell, machine, cure)};
+}
+
+}  // namespace cuload::impl

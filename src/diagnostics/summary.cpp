@@ -1,0 +1,162 @@
+#include "diagnostics/summary.hpp"
+
+#include "diagnostics/driver_rules.hpp"
+#include "diagnostics/release_rules.hpp"
+#include "machine/hardware.hpp"
+#include "search/release.hpp"
+#include "support/lists.hpp"
+
+namespace cuload::impl {
+namespace {
+
+/// Findings about the GPUs themselves, and not about the driver that comes with them.
+constexpr std::string_view device_codes[] = {"no-gpu", "too-few-gpus", "devices-hidden",
+                                             "device-permission-denied", "container-without-gpu"};
+
+template <class Predicate>
+bool has_error(const Report& report, Predicate about) {
+  return any_where(report.findings, [&](const Finding& each) {
+    return each.severity == Severity::error && about(each);
+  });
+}
+
+void add_libraries(const Inquiry& inquiry, Report& report) {
+  for (const Resolved& resolved : inquiry.outcome.libraries) {
+    const Library& library = *resolved.need.library;
+    if (&library == &driver_library() || !resolved.needed_directly) continue;
+    const bool failed =
+        resolved.files.empty() || has_error(report, [&](const Finding& each) {
+          return each.library == library.name || contains(each.also_affects, library.name);
+        });
+    report.libraries.push_back({std::string(library.name),
+                                version_of(inquiry.machine, resolved.path), resolved.path,
+                                resolved.place.origin, failed ? Health::failed : Health::ok});
+  }
+}
+
+void add_driver(const Inquiry& inquiry, Report& report) {
+  const Resolved* driver = inquiry.outcome.find(driver_library());
+  if (driver == nullptr) return;
+  report.driver = {driver_version(inquiry), driver_cuda(inquiry), driver->path,
+                   driver->place.origin, Health::ok};
+  if (has_error(report, [](const Finding& each) {
+        return each.library == driver_library().name && !each.device &&
+               !contains(device_codes, each.code);
+      })) {
+    report.driver.health = Health::failed;
+  } else if (driver->files.empty() || inquiry.target.gpus == 0) {
+    report.driver.health = inquiry.target.gpus == 0 ? Health::unchecked : Health::failed;
+  }
+}
+
+/// Returns how many GPUs have shown all that this level asks of them.
+int add_devices(const Inquiry& inquiry, Report& report) {
+  const Observations& observed = inquiry.machine.observed;
+  int proven = 0;
+  for (const ObservedDevice& device : observed.devices) {
+    const auto is_its_kind = [&](const Finding& each) {
+      const bool by_capability = each.code == "gpu-unsupported" || each.code == "ptx-too-new";
+      return any_where(observed.devices, [&](const ObservedDevice& other) {
+        return each.device == other.index && (by_capability ? other.capability == device.capability
+                                                            : other.index == device.index);
+      });
+    };
+    const StepFailure* failure = first_where(
+        observed.failures, [&](const StepFailure& each) { return each.device == device.index; });
+    const bool is_busy = failure != nullptr && any_where(report.findings, [&](const Finding& each) {
+                           return each.code == "gpu-busy" &&
+                                  any_where(observed.failures, [&](const StepFailure& first) {
+                                    return first.device == each.device &&
+                                           first.call == failure->call &&
+                                           first.status == failure->status;
+                                  });
+                         });
+    Health health = Health::ok;
+    if (is_busy || (report.level == Level::compute && device.verified.empty()))
+      health = Health::unchecked;
+    if (has_error(report, is_its_kind) ||
+        (failure != nullptr && !is_busy && failure->kind != FailureKind::not_started))
+      health = Health::failed;
+    proven += health == Health::ok ? 1 : 0;
+    report.devices.push_back(
+        {device.index, device.name, device.capability, health, device.verified});
+  }
+  if (report.level == Level::files && inquiry.target.gpus > 0) {
+    for (const KernelGpu& gpu : kernel_gpus(inquiry.machine)) {
+      report.devices.push_back(
+          {static_cast<int>(report.devices.size()), gpu.model, {}, Health::unchecked, {}});
+    }
+  }
+  const bool failed = has_error(
+      report, [](const Finding& each) { return contains(device_codes, each.code) || each.device; });
+  report.gpus = failed                                        ? Health::failed
+                : proven > 0 && proven >= inquiry.target.gpus ? Health::ok
+                                                              : Health::unchecked;
+  return proven;
+}
+
+/// A target that links to nothing of CUDA's may still open it by name, which cannot be seen.
+bool shows_no_needs(const Inquiry& inquiry) {
+  const Outcome& outcome = inquiry.outcome;
+  const Machine& machine = inquiry.machine;
+  return inquiry.target.loader == Loader::system && !inquiry.target.file.empty() &&
+         outcome.libraries.size() <= 1 &&
+         !any_where(outcome.other_files, [&](const std::string& file) {
+           return !machine.gpu_code(file).empty() ||
+                  contains(machine.elf(file).needed, "libcuda.so.1");
+         });
+}
+
+}  // namespace
+
+Report summarize(const Inquiry& inquiry, Level level, std::vector<Finding> findings) {
+  const Target& target = inquiry.target;
+  const Observations& observed = inquiry.machine.observed;
+  const Framework* framework = target.install.framework;
+  Report report;
+  report.level = level;
+  report.target = framework != nullptr
+                      ? text("{} {}", framework->title, target.install.version.str())
+                      : target.file;
+  report.loader = framework != nullptr              ? framework->name
+                  : target.loader == Loader::system ? "system"
+                                                    : "cuload";
+  report.cuda = runtime_version(inquiry);
+  report.findings = std::move(findings);
+  add_libraries(inquiry, report);
+  add_driver(inquiry, report);
+  const int proven = add_devices(inquiry, report);
+
+  report.not_checked = observed.not_checked;
+  bool incomplete = any_where(observed.failures, [](const StepFailure& each) {
+    return each.kind == FailureKind::not_started;
+  });
+  if (target.gpus == 0) {
+    report.not_checked.emplace_back("the driver and the GPUs: none was asked for");
+  } else if (level == Level::files) {
+    report.not_checked.emplace_back(
+        "whether the driver starts, and the GPUs' compute capability: level files runs no code");
+  } else if (observed.devices.empty()) {
+    report.not_checked.emplace_back(
+        level == Level::compute ? "compute capability and work on a GPU: none could be reached"
+                                : "compute capability: no GPU could be reached");
+  }
+  incomplete = incomplete || (level != Level::files && proven < target.gpus);
+  if (shows_no_needs(inquiry)) {
+    report.not_checked.push_back(
+        text("what {} needs: it links to no CUDA library and has no GPU code; state its needs with "
+             "--need",
+             target.file));
+    incomplete = true;
+  }
+
+  const Severity worst =
+      report.findings.empty() ? Severity::note : report.findings.front().severity;
+  report.status = worst == Severity::error     ? Status::fail
+                  : incomplete                 ? Status::incomplete
+                  : worst == Severity::warning ? Status::warn
+                                               : Status::pass;
+  return report;
+}
+
+}  // namespace cuload::impl

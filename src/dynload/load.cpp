@@ -1,0 +1,179 @@
+#include "dynload/load.hpp"
+
+#include <atomic>
+#include <cuload/detail/binding.hpp>
+
+#include "diagnostics/diagnose.hpp"
+#include "diagnostics/driver_rules.hpp"
+#include "diagnostics/library_causes.hpp"
+#include "diagnostics/package_fixes.hpp"
+#include "diagnostics/probe_rules.hpp"
+#include "diagnostics/release_rules.hpp"
+#include "diagnostics/render.hpp"
+#include "dynload/reported_version.hpp"
+#include "dynload/settings.hpp"
+#include "search/choose_cuda.hpp"
+#include "search/release.hpp"
+#include "system/log.hpp"
+
+namespace cuload::impl {
+namespace {
+
+/// Only ever grows, so it is read without a lock.
+constinit std::atomic<const LoadedLibrary*> last_loaded{nullptr};
+
+bool is_too_old(Version found, Version needed) {
+  return needed.known() && (found.major != needed.major || (found.minor >= 0 && found < needed));
+}
+
+const LoadedLibrary* find_loaded(const Target& target) {
+  const Need& need = target.needs.front();
+  const bool any_cuda = need.library->role == Role::driver || !target.cuda.known();
+  for (const LoadedLibrary* each = last_loaded.load(); each != nullptr; each = each->next) {
+    if (each->library == need.library && (any_cuda || each->cuda.major == target.cuda.major) &&
+        !is_too_old(each->version, need.version) && each->override == override_of(*need.library)) {
+      return each;
+    }
+  }
+  return nullptr;
+}
+
+const LoadedLibrary& remember(LoadedLibrary library) {
+  auto* kept = new LoadedLibrary(std::move(library));
+  kept->next = last_loaded.load();
+  while (!last_loaded.compare_exchange_weak(kept->next, kept)) {
+  }
+  return *kept;
+}
+
+void log_search(const Machine& machine, const Outcome& outcome) {
+  if (!is_logged(LogLevel::debug)) return;
+  for (const Resolved& resolved : outcome.libraries) {
+    for (const SearchedPlace& place :
+         searched_places(machine, resolved.attempts, resolved.need.library)) {
+      log(LogLevel::debug, text("{}: {} ({}): {}", resolved.need.library->name, place.folder,
+                                place.origin, place.outcome));
+    }
+  }
+}
+
+void log_warnings(const Inquiry& inquiry) {
+  for (const Resolved& resolved : inquiry.outcome.libraries) {
+    for (const Attempt& attempt :
+         resolved.files.empty() ? std::vector<Attempt>{} : resolved.attempts) {
+      const bool passed_over = attempt.fault && attempt.path != resolved.path &&
+                               inquiry.machine.elf(attempt.path).bits != 32;
+      if (passed_over)
+        log(LogLevel::warning, text("passed over {}: {}", attempt.path, attempt.fault->sentence()));
+    }
+    if (const auto finding = older_than_headers(inquiry, resolved))
+      log(LogLevel::warning, finding->summary);
+  }
+  for (const Problem& problem : inquiry.outcome.problems) {
+    if (problem.severity == Severity::warning || problem.fault.tolerable)
+      log(LogLevel::warning, problem.fault.sentence());
+  }
+}
+
+/// The last file is the library itself. Stops at the first that does not load.
+Module open_all(const Strings& files) {
+  Module module;
+  for (const std::string& file : files) {
+    log(LogLevel::debug, "opening " + file);
+    module = Module::open(file);
+    if (!module.is_open()) break;
+  }
+  return module;
+}
+
+[[noreturn]] void raise_not_loaded(const Library& library, std::string_view function,
+                                   Finding finding) {
+  raise_precondition(text("Cannot load {} shared library{}.", library.name,
+                          function.empty() ? "" : text(", which {} needs", function)),
+                     std::move(finding));
+}
+
+[[noreturn]] void raise_missing_function(const Target& target, const LoadedLibrary& loaded,
+                                         std::string_view function) {
+  const Machine machine = process_machine();
+  const Outcome outcome = resolve(machine, target);
+  const Inquiry inquiry{machine, target, outcome, user_shell(machine)};
+  const Library& library = *loaded.library;
+  Need newer = target.needs.front();
+  if (loaded.version.minor >= 0) newer.version = {loaded.version.major, loaded.version.minor + 1};
+  const Version built = library.role == Role::addon ? newer.built_against : target.cuda;
+
+  Finding finding = make_finding(
+      "symbol-missing",
+      text("{} is version {}, which has no function {}.", loaded.path,
+           loaded.version.known() ? loaded.version.str() : "unknown", function),
+      {text("the program was built with the headers of {} {}",
+            library.role == Role::addon ? library.title : "CUDA", built.str())},
+      {library.role == Role::driver
+           ? newer_driver_fix(inquiry, {})
+           : install_fix(inquiry, {{newer, target.cuda, names_for(newer, target.cuda), ""}},
+                         loaded.path),
+       advice("Where the function is optional, test for it with cuload::has_function.")});
+  finding.library = library.name;
+  raise_precondition(text("Cannot find {} in the {} shared library.", function, library.name),
+                     std::move(finding));
+}
+
+}  // namespace
+
+void raise_precondition(std::string_view headline, Finding finding) {
+  const std::string message = render_error("PreconditionNotMetError", headline, finding);
+  throw PreconditionNotMetError(message, std::move(finding));
+}
+
+const LoadedLibrary& load(Target target, std::string_view function) {
+  if (const LoadedLibrary* loaded = find_loaded(target)) return *loaded;
+  const Library& library = *target.needs.front().library;
+  Machine machine = process_machine();
+  if (!target.cuda.known()) target.cuda = choose_cuda(machine, target.needs);
+  const Outcome outcome = resolve(machine, target);
+  const Inquiry inquiry{machine, target, outcome};
+  const Resolved& resolved = *outcome.find(library);
+  log_search(machine, outcome);
+  if (resolved.files.empty())
+    raise_not_loaded(library, function, explain_failed_load(machine, target, library));
+  if (library.role != Role::driver) {
+    if (driver_is_hazard(machine, outcome))
+      raise_not_loaded(library, function, explain_failed_load(machine, target, driver_library()));
+    open_all(outcome.find(driver_library())->files);
+  }
+
+  const Module module = open_all(resolved.files);
+  if (!module.is_open()) {
+    const StepFailure failure{.kind = FailureKind::load_error,
+                              .step = "load",
+                              .library = std::string(library.name),
+                              .detail = module.error()};
+    raise_not_loaded(library, function, explain_failure(inquiry, failure));
+  }
+  const int major = identify_file(machine, resolved.path).value_or(KnownFile{}).suffix.major;
+  const Version reported = reported_version(module, library, major);
+  machine.observed.libraries.push_back(
+      {std::string(library.name), machine.real_path(resolved.path), reported});
+  const Version version = reported.known() ? reported : version_of(machine, resolved.path);
+  // A wheel's file does not show its minor, so this can be the first that is known of it.
+  if (resolved.need.version.minor > 0 && is_too_old(version, resolved.need.version)) {
+    if (Finding finding = explain_failed_load(machine, target, library); !finding.code.empty())
+      raise_not_loaded(library, function, std::move(finding));
+  }
+  log_warnings(inquiry);
+  log(LogLevel::info, text("loaded {} {} from {} ({})", library.name, version.str(), resolved.path,
+                           resolved.place.origin));
+  return remember({&library, module, resolved.path, resolved.place.origin, version, target.cuda,
+                   override_of(library)});
+}
+
+}  // namespace cuload::impl
+
+void* cuload::detail::resolve(const Binding& binding, const char* function) {
+  const impl::Target target = impl::target_of(binding);
+  const impl::LoadedLibrary& loaded = impl::load(target, function);
+  void* address = loaded.module.symbol(function);
+  if (address == nullptr) impl::raise_missing_function(target, loaded, function);
+  return address;
+}

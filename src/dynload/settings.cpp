@@ -1,0 +1,109 @@
+#include "dynload/settings.hpp"
+
+#include <atomic>
+#include <cuload/detail/binding.hpp>
+#include <mutex>
+
+#include "support/lists.hpp"
+
+namespace cuload {
+namespace {
+
+constinit std::atomic<const detail::Registration*> last_registration{nullptr};
+
+}  // namespace
+
+detail::Registration::Registration(const Binding& registered) noexcept
+    : binding(&registered), next(last_registration.load()) {
+  while (!last_registration.compare_exchange_weak(next, this)) {
+  }
+}
+
+namespace impl {
+namespace {
+
+using Directories = decltype(ProcessFacts::directories);
+
+struct Overrides {
+  std::mutex mutex;
+  Directories directories;
+};
+
+/// Never destroyed, since static destructors may still load libraries.
+Overrides& overrides() {
+  static auto* const instance = new Overrides;
+  return *instance;
+}
+
+Directories current_directories() {
+  const std::scoped_lock lock(overrides().mutex);
+  return overrides().directories;
+}
+
+std::vector<Target> linked_targets() {
+  std::vector<Target> targets;
+  for (const auto* each = last_registration.load(); each != nullptr; each = each->next)
+    targets.push_back(target_of(*each->binding));
+  return targets;
+}
+
+}  // namespace
+
+void set_override(const Library& library, std::string_view path) {
+  const std::scoped_lock lock(overrides().mutex);
+  overrides().directories.erase(std::string(library.name));
+  if (!path.empty()) overrides().directories.emplace(library.name, path);
+}
+
+std::string override_of(const Library& library) {
+  Directories directories = current_directories();
+  for (const Library* each : {&library, &family_of(library)}) {
+    for (std::string value : {directories[std::string(each->name)],
+                              current_variable(override_variable(*each).c_str())}) {
+      if (!value.empty()) return value;
+    }
+  }
+  return {};
+}
+
+Machine process_machine() {
+  Machine machine = Machine::live();
+  machine.process =
+      ProcessFacts{program_path(), own_module_path(), mapped_modules(), current_directories()};
+  if (auto at_start = startup_environment())
+    machine.set_startup_loader_path((*at_start)["LD_LIBRARY_PATH"]);
+  return machine;
+}
+
+Target target_of(const detail::Binding& binding) {
+  Need need{find_library(binding.library)};
+  if (need.library->role == Role::addon) {
+    need.version = {binding.version.major};
+    need.built_against = binding.version;
+  }
+  return {.cuda = binding.cuda, .needs = {need}};
+}
+
+Strings linked_libraries() {
+  Strings names;
+  for (const Target& linked : linked_targets()) add_once(names, linked.needs.front().library->name);
+  return names;
+}
+
+Target with_linked_versions(Target target) {
+  for (const Target& linked : linked_targets()) {
+    const Need& bound = linked.needs.front();
+    const bool fits = !any_where(
+        target.needs, [&](const Need& need) { return names_for(need, linked.cuda).empty(); });
+    if (!target.cuda.known() && fits) target.cuda = linked.cuda;
+    for (Need& need : target.needs) {
+      if (need.library == bound.library && !need.version.known() &&
+          target.cuda.major == linked.cuda.major)
+        need = bound;
+    }
+  }
+  return target;
+}
+
+}  // namespace impl
+}  // namespace cuload

@@ -1,0 +1,35 @@
+// What this module has been told: the headers that it was built with, and its overrides.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "machine/machine.hpp"
+#include "search/target.hpp"
+
+namespace cuload::detail {
+struct Binding;
+}
+
+namespace cuload::impl {
+
+/// An empty path takes the override back.
+void set_override(const Library& library, std::string_view path);
+
+/// The override in force, as it was given, or "".
+std::string override_of(const Library& library);
+
+/// This machine as this process sees it now.
+Machine process_machine();
+
+/// What typed calls through this binding need.
+Target target_of(const detail::Binding& binding);
+
+/// The names of the libraries that `cuload_link` gave this module.
+Strings linked_libraries();
+
+/// Fills in the versions that the target leaves open from the headers of this module.
+Target with_linked_versions(Target target);
+
+}  // namespace cuload::impl

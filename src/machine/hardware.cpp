@@ -1,0 +1,159 @@
+#include "machine/hardware.hpp"
+
+#include "support/lists.hpp"
+#include "support/paths.hpp"
+
+namespace cuload::impl {
+namespace {
+
+constexpr std::string_view nvidia_vendor = "0x10de";
+constexpr std::string_view display_class = "0x03";
+constexpr std::string_view nvswitch_class = "0x0680";
+
+}  // namespace
+
+PciBus read_pci_bus(const Machine& machine) {
+  const std::string devices = "/sys/bus/pci/devices";
+  PciBus bus;
+  bus.readable = machine.is_folder(devices);
+  for (const std::string& address : machine.names_in(devices)) {
+    const std::string device = path_in(devices, address);
+    if (trim(machine.contents(device + "/vendor")) != nvidia_vendor) continue;
+    const std::string& device_class = machine.contents(device + "/class");
+    if (device_class.starts_with(display_class)) {
+      bus.gpus.push_back({address, file_name(machine.link_target(device + "/driver"))});
+    }
+    bus.has_nvswitch = bus.has_nvswitch || device_class.starts_with(nvswitch_class);
+  }
+  return bus;
+}
+
+std::vector<KernelGpu> kernel_gpus(const Machine& machine) {
+  const std::string folder = "/proc/driver/nvidia/gpus";
+  std::vector<KernelGpu> gpus;
+  for (const std::string& address : machine.names_in(folder)) {
+    const std::string& facts = machine.contents(path_in(folder, address) + "/information");
+    gpus.push_back({field(facts, "Model", ':'), field(facts, "GPU UUID", ':')});
+  }
+  return gpus;
+}
+
+Version kernel_module_version(const Machine& machine) {
+  if (const auto version = Version::parse(trim(machine.contents("/sys/module/nvidia/version"))))
+    return *version;
+  // Its place in the line varies, and the next line holds the compiler's version.
+  for (const std::string& word :
+       words(field(machine.contents("/proc/driver/nvidia/version"), "NVRM version", ':'))) {
+    if (const auto version = Version::parse(word); version && version->minor >= 0) return *version;
+  }
+  return {};
+}
+
+bool is_module_loaded(const Machine& machine, std::string_view name) {
+  return !field(machine.contents("/proc/modules"), name, ' ').empty();
+}
+
+Strings gpu_nodes(const Machine& machine) {
+  constexpr std::string_view prefix = "nvidia";
+  Strings nodes;
+  for (const std::string& name : machine.names_in("/dev")) {
+    if (name.starts_with(prefix) && parse_int(name.substr(prefix.size())))
+      nodes.push_back("/dev/" + name);
+  }
+  return nodes;
+}
+
+std::optional<std::vector<size_t>> select_devices(std::string_view value, const Strings& uuids) {
+  std::vector<size_t> selected;
+  for (const std::string& spaced : split(value, ",")) {
+    const std::string entry(trim(spaced, " "));
+    if (entry.starts_with("MIG-") || (entry.starts_with("GPU-") && contains(uuids, "")))
+      return std::nullopt;
+    // The driver reads a number as strtoul does, and ends the list at the first entry that is
+    // invalid.
+    std::vector<size_t> matches;
+    const auto number = parse_int(entry.substr(0, entry.find_first_not_of("0123456789")));
+    for (size_t index = 0; index < uuids.size(); ++index) {
+      if (entry.starts_with("GPU-") ? uuids[index].starts_with(entry)
+                                    : number == static_cast<int>(index))
+        matches.push_back(index);
+    }
+    if (matches.size() != 1) break;
+    if (contains(selected, matches.front())) return std::vector<size_t>{};
+    selected.push_back(matches.front());
+  }
+  return selected;
+}
+
+bool is_wsl(const Machine& machine) {
+  return machine.exists("/dev/dxg") ||
+         has_text(lower(machine.contents("/proc/sys/kernel/osrelease")), "microsoft");
+}
+
+bool is_jetson(const Machine& machine) {
+  return machine.exists("/etc/nv_tegra_release") ||
+         has_text(machine.contents("/proc/device-tree/compatible"), "tegra");
+}
+
+bool is_container(const Machine& machine) {
+  constexpr const char* marker_files[] = {"/.dockerenv", "/run/.containerenv", "/.singularity.d"};
+  constexpr const char* marker_variables[] = {"KUBERNETES_SERVICE_HOST", "container",
+                                              "APPTAINER_CONTAINER"};
+  constexpr const char* marker_groups[] = {"/docker", "kubepods", "/lxc"};
+  return any_where(marker_files, [&](const char* path) { return machine.exists(path); }) ||
+         any_where(marker_variables,
+                   [&](const char* name) { return !machine.variable(name).empty(); }) ||
+         any_where(marker_groups, [&](const char* name) {
+           return has_text(machine.contents("/proc/1/cgroup"), name);
+         });
+}
+
+bool has_secure_boot(const Machine& machine) {
+  // Four bytes of attributes, then the value.
+  const std::string& variable =
+      machine.contents("/sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c");
+  return variable.size() == 5 && variable[4] == 1;
+}
+
+Strings missing_cpu_flags(const Machine& machine, std::string_view flags) {
+  Strings missing = words(flags);
+  if (missing.empty()) return missing;
+  const Strings present = words(field(machine.contents("/proc/cpuinfo"), "flags", ':'));
+  std::erase_if(
+      missing, [&](const std::string& flag) { return present.empty() || contains(present, flag); });
+  return missing;
+}
+
+Strings missing_for_x86_level(const Machine& machine, int level) {
+  Strings missing;
+  int adding = 2;
+  for (const std::string_view flags : x86_level_flags) {
+    if (adding++ <= level) append(missing, missing_cpu_flags(machine, flags));
+  }
+  return missing;
+}
+
+std::string group_name(const Machine& machine, unsigned group) {
+  std::string number = std::to_string(group);
+  for (const std::string& line : words(machine.contents("/etc/group"), "\n")) {
+    const Strings fields = split(line, ":");
+    if (fields.size() > 2 && fields[2] == number) return fields[0];
+  }
+  return number;
+}
+
+bool is_mounted_noexec(const Machine& machine, const std::string& path) {
+  size_t longest = 0;
+  bool noexec = false;
+  for (const std::string& line : words(machine.contents("/proc/self/mounts"), "\n")) {
+    const Strings fields = words(line);
+    if (fields.size() < 4) continue;
+    const std::string mount_point = replace_all(fields[1], "\\040", " ");
+    if (mount_point.size() < longest || !is_inside(machine.real_path(path), mount_point)) continue;
+    longest = mount_point.size();
+    noexec = contains(words(fields[3], ","), "noexec");
+  }
+  return noexec;
+}
+
+}  // namespace cuload::impl

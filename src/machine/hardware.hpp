@@ -1,0 +1,60 @@
+// What the kernel's files say of the GPUs, the driver's module and the surroundings.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "machine/machine.hpp"
+
+namespace cuload::impl {
+
+struct PciGpu {
+  std::string address;
+  std::string driver;  ///< The kernel driver that holds it; empty for none.
+};
+
+struct KernelGpu {
+  std::string model;
+  std::string uuid;
+};
+
+struct PciBus {
+  bool readable = false;
+  std::vector<PciGpu> gpus;
+  bool has_nvswitch = false;
+};
+
+PciBus read_pci_bus(const Machine& machine);
+
+/// The GPUs that NVIDIA's module has taken.
+std::vector<KernelGpu> kernel_gpus(const Machine& machine);
+
+/// Not known where NVIDIA's module is not loaded.
+Version kernel_module_version(const Machine& machine);
+
+bool is_module_loaded(const Machine& machine, std::string_view name);
+
+/// /dev/nvidia0 and so on. /dev/nvidiactl proves nothing: cuInit makes it when root calls it.
+Strings gpu_nodes(const Machine& machine);
+
+/// The GPUs that a value of CUDA_VISIBLE_DEVICES selects, in its order. Nothing where that cannot
+/// be told, as for MIG instances. An unknown UUID is "".
+std::optional<std::vector<size_t>> select_devices(std::string_view value, const Strings& uuids);
+
+bool is_wsl(const Machine& machine);
+bool is_jetson(const Machine& machine);
+bool is_container(const Machine& machine);
+bool has_secure_boot(const Machine& machine);
+
+/// The flags that /proc/cpuinfo does not list; none where it lists no flags at all.
+Strings missing_cpu_flags(const Machine& machine, std::string_view flags);
+
+/// The flags that this CPU lacks of x86-64-v<level>.
+Strings missing_for_x86_level(const Machine& machine, int level);
+
+/// The number, where /etc/group does not name it.
+std::string group_name(const Machine& machine, unsigned group);
+
+bool is_mounted_noexec(const Machine& machine, const std::string& path);
+
+}  // namespace cuload::impl

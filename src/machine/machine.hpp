@@ -1,0 +1,132 @@
+// A read-only view of a machine. It reads lazily and remembers, and copies share what was read, so
+// trying a fix on a changed copy is cheap. One Machine and its copies belong to one thread.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "binary/elf.hpp"
+#include "binary/fatbin.hpp"
+#include "binary/loader_cache.hpp"
+#include "binary/symbols.hpp"
+#include "catalog/layouts.hpp"
+#include "machine/observations.hpp"
+#include "system/files.hpp"
+#include "system/host.hpp"
+#include "system/modules.hpp"
+
+namespace cuload::impl {
+
+enum class EntryKind {
+  missing,
+  broken_link,
+  link_loop,
+  denied,
+  unresponsive,
+  file,
+  folder,
+  device,
+  other
+};
+
+/// What a path leads to once its links are followed.
+struct Entry {
+  EntryKind kind = EntryKind::missing;
+  std::string real_path{};
+  Node node{};
+
+  [[nodiscard]] bool exists() const { return kind >= EntryKind::file; }
+};
+
+/// What is known only from inside a running process.
+struct ProcessFacts {
+  std::string program;
+  std::string module;  ///< The one that cuload is linked into.
+  std::vector<MappedModule> mapped;
+  std::map<std::string, std::string, std::less<>> directories;  ///< From set_directory.
+};
+
+class Machine {
+ public:
+  /// The machine whose files lie under `root`. No link leads out of it.
+  Machine(std::string root, Environment variables);
+
+  static Machine live();
+
+  Environment environment;
+  std::string working_folder = "/";
+  Identity identity;
+  const Cpu* cpu;
+  Observations observed;
+  std::optional<ProcessFacts> process;
+
+  /// Sees a link that is not there, to find out whether making it would help.
+  void assume_link(const std::string& link, const std::string& target);
+
+  /// Keeps away from a folder that would hang whoever touches it.
+  void avoid(const std::string& folder);
+  [[nodiscard]] const Strings& avoided() const { return avoided_; }
+
+  /// "" where it is not set.
+  [[nodiscard]] std::string variable(std::string_view name) const;
+
+  /// LD_LIBRARY_PATH as the system's loader read it, which is only once, when the process started.
+  [[nodiscard]] std::string loader_path() const;
+  void set_startup_loader_path(std::optional<std::string> value) {
+    startup_loader_path_ = std::move(value);
+  }
+
+  [[nodiscard]] std::string absolute(std::string_view path) const;
+  [[nodiscard]] const Entry& entry(const std::string& path) const;
+  [[nodiscard]] bool exists(const std::string& path) const { return entry(path).exists(); }
+  [[nodiscard]] bool is_file(const std::string& path) const {
+    return entry(path).kind == EntryKind::file;
+  }
+  [[nodiscard]] bool is_folder(const std::string& path) const {
+    return entry(path).kind == EntryKind::folder;
+  }
+
+  /// The path itself where it leads nowhere.
+  [[nodiscard]] std::string real_path(const std::string& path) const;
+
+  /// "" where the path is not a link.
+  [[nodiscard]] std::string link_target(const std::string& path) const;
+
+  [[nodiscard]] bool allows(const std::string& path, Access access) const;
+  [[nodiscard]] const Strings& names_in(const std::string& folder) const;
+
+  /// Empty where it is absent, unreadable, or past the limit.
+  [[nodiscard]] const std::string& contents(const std::string& path) const;
+
+  [[nodiscard]] const Elf& elf(const std::string& path) const;
+  [[nodiscard]] const Symbols& symbols(const std::string& path) const;
+  [[nodiscard]] const std::vector<GpuCode>& gpu_code(const std::string& path) const;
+  [[nodiscard]] const std::string& constant(const std::string& path, std::string_view prefix) const;
+
+  /// The first bytes of data that the library exports under this name.
+  [[nodiscard]] const std::string& exported_data(const std::string& path,
+                                                 std::string_view symbol) const;
+
+  [[nodiscard]] const std::vector<CacheEntry>& loader_cache() const;
+
+ private:
+  struct Memory;
+
+  [[nodiscard]] const Node& node(const std::string& real_path) const;
+  [[nodiscard]] Entry follow(const std::string& folder, std::string_view path,
+                             int& links_left) const;
+  [[nodiscard]] std::string file_to_open(const std::string& path) const;
+
+  std::string root_;
+  std::optional<std::string> startup_loader_path_;
+  std::map<std::string, Node> assumed_;
+  Strings avoided_;
+  std::shared_ptr<Memory> memory_;
+  std::shared_ptr<std::map<std::string, Entry>>
+      entries_;  ///< Depends on `assumed_` and `avoided_`.
+};
+
+}  // namespace cuload::impl

@@ -1,0 +1,142 @@
+#include "machine/packages.hpp"
+
+#include "machine/python.hpp"
+#include "support/lists.hpp"
+#include "support/paths.hpp"
+
+namespace cuload::impl {
+namespace {
+
+constexpr std::string_view dpkg_folder = "/var/lib/dpkg/info";
+
+/// An environment has hundreds of records, and only these need to be read.
+bool may_hold_nvidia_libraries(const Package& package) {
+  constexpr std::string_view hints[] = {"cu",       "nv",   "nccl",   "torch", "paddle",
+                                        "tensorrt", "stdc", "libgcc", "zlib"};
+  return any_where(hints, [&](std::string_view hint) { return has_text(package.name, hint); });
+}
+
+Strings names_ending(const Machine& machine, const std::string& folder, std::string_view ending) {
+  Strings stems;
+  for (const std::string& name : machine.names_in(folder)) {
+    if (name.ends_with(ending)) stems.push_back(name.substr(0, name.size() - ending.size()));
+  }
+  return stems;
+}
+
+/// The paths in a record, as it spells them.
+Strings listed_paths(const Package& package, std::string_view record) {
+  if (package.manager == Manager::conda) {
+    // Only the "files" array is needed of a JSON record that can have megabytes of hashes.
+    const size_t start = record.find('[', record.find("\"files\""));
+    if (start == std::string_view::npos) return {};
+    return words(record.substr(start, record.find(']', start) - start), "\"");
+  }
+  Strings paths = words(record, "\r\n");
+  for (std::string& path : paths) {
+    if (package.is_wheel()) path = std::string(trim(path.substr(0, path.find(',')), "\""));
+  }
+  return paths;
+}
+
+std::vector<Package> candidates_for(const Machine& machine, const std::string& path) {
+  if (const std::string site = site_holding(path); !site.empty()) return wheels_in(machine, site);
+  if (const std::string prefix = conda_prefix_holding(machine, path); !prefix.empty()) {
+    return conda_packages_in(machine, prefix);
+  }
+  return nvidia_debs(machine);
+}
+
+}  // namespace
+
+Version Package::number() const {
+  const std::string digits = version.substr(0, version.find_first_not_of("0123456789."));
+  return Version::parse(trim(digits, ".")).value_or(Version{});
+}
+
+std::vector<Package> wheels_in(const Machine& machine, const std::string& site) {
+  std::vector<Package> wheels;
+  for (const std::string& stem : names_ending(machine, site, ".dist-info")) {
+    const size_t dash = stem.find('-');
+    // pip puts a tilde first while it removes a package.
+    if (dash == std::string::npos || stem.starts_with('~')) continue;
+    const std::string folder = path_in(site, stem + ".dist-info");
+    Package wheel{Manager::pip, replace_all(lower(stem.substr(0, dash)), "_", "-"),
+                  stem.substr(dash + 1), site, folder + "/RECORD"};
+    if (may_hold_nvidia_libraries(wheel) && trim(machine.contents(folder + "/INSTALLER")) == "uv") {
+      wheel.manager = Manager::uv;
+    }
+    wheels.push_back(std::move(wheel));
+  }
+  return wheels;
+}
+
+std::vector<Package> conda_packages_in(const Machine& machine, const std::string& prefix) {
+  const std::string folder = path_in(prefix, "conda-meta");
+  std::vector<Package> packages;
+  for (const std::string& stem : names_ending(machine, folder, ".json")) {
+    const Strings fields =
+        split(stem, "-");  // The name, which may have dashes, the version and the build.
+    if (fields.size() < 3) continue;
+    packages.push_back({Manager::conda, join({fields.begin(), fields.end() - 2}, "-"),
+                        fields[fields.size() - 2], prefix, path_in(folder, stem + ".json")});
+  }
+  return packages;
+}
+
+std::vector<Package> nvidia_debs(const Machine& machine) {
+  std::vector<Package> debs;
+  for (const std::string& stem : names_ending(machine, std::string(dpkg_folder), ".list")) {
+    Package deb{Manager::apt, stem.substr(0, stem.find(':')), "", "/",
+                path_in(dpkg_folder, stem + ".list")};
+    if (may_hold_nvidia_libraries(deb) && !stem.ends_with(":i386")) debs.push_back(std::move(deb));
+  }
+  return debs;
+}
+
+Strings libraries_of(const Machine& machine, const Package& package) {
+  Strings libraries;
+  if (!may_hold_nvidia_libraries(package)) return libraries;
+  for (const std::string& path : listed_paths(package, machine.contents(package.record))) {
+    if (has_text(file_name(path), ".so"))
+      libraries.push_back(path.starts_with('/') ? path : path_in(package.home, path));
+  }
+  return libraries;
+}
+
+std::vector<Package> owners_of(const Machine& machine, const std::string& path) {
+  const std::string real = machine.exists(path)
+                               ? machine.real_path(path)
+                               : path_in(machine.real_path(parent_of(path)), file_name(path));
+  const auto is_the_file = [&](const std::string& listed) {
+    return file_name(listed) == file_name(real) &&
+           machine.real_path(parent_of(listed)) == parent_of(real);
+  };
+  std::vector<Package> owners = candidates_for(machine, real);
+  std::erase_if(owners, [&](const Package& package) {
+    return !any_where(libraries_of(machine, package), is_the_file);
+  });
+  return owners;
+}
+
+std::string conda_prefix_holding(const Machine& machine, const std::string& path) {
+  for (std::string folder = parent_of(machine.absolute(path)); folder != "/";
+       folder = parent_of(folder)) {
+    if (machine.is_folder(path_in(folder, "conda-meta"))) return folder;
+  }
+  return {};
+}
+
+Manager system_manager(const Machine& machine) {
+  const Strings family = words(distribution_of(machine) + " " +
+                               field(machine.contents("/etc/os-release"), "ID_LIKE", '='));
+  if (contains(family, "debian") || contains(family, "ubuntu")) return Manager::apt;
+  if (contains(family, "rhel") || contains(family, "fedora")) return Manager::dnf;
+  return Manager::other;
+}
+
+std::string distribution_of(const Machine& machine) {
+  return field(machine.contents("/etc/os-release"), "ID", '=');
+}
+
+}  // namespace cuload::impl

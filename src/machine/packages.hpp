@@ -1,0 +1,47 @@
+// Which package a file belongs to, read from the managers' own records. No manager is run.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "machine/machine.hpp"
+
+namespace cuload::impl {
+
+/// `other` is a system manager whose commands are not known.
+enum class Manager { pip, uv, conda, apt, dnf, other };
+
+struct Package {
+  Manager manager;
+  std::string name;
+  std::string version;
+  std::string home;    ///< The site-packages folder, or the conda environment.
+  std::string record;  ///< The file that lists its files.
+
+  [[nodiscard]] bool is_wheel() const { return manager == Manager::pip || manager == Manager::uv; }
+
+  /// The numbers that `version` starts with.
+  [[nodiscard]] Version number() const;
+};
+
+std::vector<Package> wheels_in(const Machine& machine, const std::string& site);
+std::vector<Package> conda_packages_in(const Machine& machine, const std::string& prefix);
+
+/// Those of dpkg's packages that may hold NVIDIA's libraries.
+std::vector<Package> nvidia_debs(const Machine& machine);
+
+/// The shared libraries that the package's record lists, whether they are there or not.
+Strings libraries_of(const Machine& machine, const Package& package);
+
+/// More than one where packages overlap; none for a file that no readable record lists.
+std::vector<Package> owners_of(const Machine& machine, const std::string& path);
+
+/// The conda environment that holds `path`, or "".
+std::string conda_prefix_holding(const Machine& machine, const std::string& path);
+
+Manager system_manager(const Machine& machine);
+
+/// "ubuntu", "debian", "rhel", ...
+std::string distribution_of(const Machine& machine);
+
+}  // namespace cuload::impl

@@ -1,0 +1,64 @@
+#include "machine/patterns.hpp"
+
+#include <algorithm>
+
+#include "support/paths.hpp"
+
+namespace cuload::impl {
+namespace {
+
+/// 12.10 for "cuda-12.10".
+Version trailing_version(std::string_view name) {
+  return Version::parse(name.substr(name.find_last_not_of("0123456789.") + 1)).value_or(Version{});
+}
+
+Strings names_matching(const Machine& machine, const std::string& folder,
+                       const std::string& pattern) {
+  if (!has_text(pattern, "*")) return {pattern};
+  Strings names = machine.names_in(folder);
+  std::erase_if(names, [&](const std::string& name) { return !fits_pattern(name, pattern); });
+  std::stable_sort(names.begin(), names.end(), [](const std::string& a, const std::string& b) {
+    return trailing_version(a) > trailing_version(b);
+  });
+  return names;
+}
+
+}  // namespace
+
+bool fits_pattern(std::string_view name, std::string_view pattern) {
+  const Strings pieces = split(pattern, "*");
+  if (pieces.size() == 1) return name == pattern;
+  if (!name.starts_with(pieces.front())) return false;
+  name.remove_prefix(pieces.front().size());
+  for (size_t index = 1; index + 1 < pieces.size(); ++index) {
+    const size_t at = name.find(pieces[index]);
+    if (at == std::string_view::npos) return false;
+    name.remove_prefix(at + pieces[index].size());
+  }
+  return name.ends_with(pieces.back());
+}
+
+Strings folders_matching(const Machine& machine, std::string_view pattern,
+                         const std::string& base) {
+  Strings folders{base};
+  if (pattern.starts_with("~/")) {
+    folders = {machine.variable("HOME")};
+    pattern.remove_prefix(2);
+  }
+  if (folders.front().empty()) return {};
+  const std::string spelt =
+      replace_all(replace_all(std::string(pattern), "{triplet}", machine.cpu->triplet), "{target}",
+                  machine.cpu->target);
+  for (const std::string& piece : words(spelt, "/")) {
+    Strings below;
+    for (const std::string& folder : folders) {
+      for (const std::string& name : names_matching(machine, folder, piece)) {
+        if (machine.is_folder(path_in(folder, name))) below.push_back(path_in(folder, name));
+      }
+    }
+    folders = std::move(below);
+  }
+  return folders;
+}
+
+}  // namespace cuload::impl

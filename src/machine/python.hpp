@@ -1,0 +1,28 @@
+// Python environments, found from their files. No interpreter is run.
+#pragma once
+
+#include <string>
+
+#include "machine/machine.hpp"
+
+namespace cuload::impl {
+
+/// The first program with this name on PATH, or "".
+std::string find_on_path(const Machine& machine, std::string_view name);
+
+/// The interpreter that `python` would start, or "".
+std::string active_python(const Machine& machine);
+
+/// The site-packages folders below an installation or an environment.
+Strings sites_under(const Machine& machine, const std::string& prefix);
+
+/// Those that this interpreter imports from, in its order.
+Strings sites_of(const Machine& machine, const std::string& python);
+
+/// Those of the activated environment, else of the interpreter on PATH.
+Strings active_sites(const Machine& machine);
+
+/// The site-packages folder that holds `path`, or "".
+std::string site_holding(const std::string& path);
+
+}  // namespace cuload::impl

@@ -1,0 +1,107 @@
+#include "probe/isolated.hpp"
+
+#include <cstdlib>
+#include <nlohmann/json.hpp>
+
+#include "support/lists.hpp"
+#include "system/modules.hpp"
+#include "system/process.hpp"
+
+namespace cuload {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Version, major, minor, patch, build)
+
+namespace impl {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Task, kind, library, device)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, files, real_path, major)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, plans, tasks, may_initialize)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Progress, task, step, library, call, device)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StepFailure, kind, step, library, call, device, status, detail,
+                                   output)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ObservedDevice, index, name, capability, compute_mode, verified)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ObservedLibrary, name, real_path, version)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Observations, driver_path, driver_version, driver_cuda,
+                                   init_status, devices, installed_uuids, libraries, failures,
+                                   mapped, not_checked)
+
+namespace {
+
+using Json = nlohmann::json;
+
+/// MessagePack, because a path need not be UTF-8.
+std::string pack(const Json& message) {
+  std::string bytes;
+  Json::to_msgpack(message, bytes);
+  return bytes;
+}
+
+StepFailure failure_of(const ChildResult& child, const Progress& progress,
+                       std::chrono::milliseconds patience) {
+  StepFailure failure{FailureKind::crashed, progress.step,   progress.library,
+                      progress.call,        progress.device, 0,
+                      child.reason,         child.output};
+  if (child.ending == Ending::exited) failure.detail = text("exit code {}", child.exit_code);
+  if (child.ending == Ending::timed_out) {
+    failure.kind = FailureKind::timed_out;
+    failure.detail = text("{} s", std::chrono::duration<double>(patience).count());
+  }
+  if (progress.call.empty()) failure.kind = FailureKind::not_started;
+  return failure;
+}
+
+}  // namespace
+
+void run_isolated(Isolation isolation, Job job, Observations& observed, const Announce& announce) {
+  if (!job.keeps_jit_cache) isolation.environment.emplace("CUDA_CACHE_DISABLE", "1");
+  while (!job.tasks.empty()) {
+    Progress progress;
+    const auto on_message = [&](std::string_view bytes) {
+      const Json message = Json::from_msgpack(bytes, true, false);
+      if (!message.is_array()) return;
+      message.at(0).get_to(progress);
+      observed = message.at(1).get<Observations>();
+      if (announce && progress.task < job.tasks.size()) announce(progress);
+    };
+    const ChildResult child =
+        run_child(isolation.command, isolation.environment, pack(Json::array({job, observed})),
+                  isolation.patience, on_message);
+    if (progress.task >= job.tasks.size()) return;
+
+    const StepFailure failure = failure_of(child, progress, isolation.patience);
+    if (job.tasks[progress.task].kind == TaskKind::ask_nvml &&
+        failure.kind != FailureKind::not_started) {
+      observed.not_checked.push_back(
+          text("NVML's view of the GPUs: {} did not return", failure.call));
+    } else {
+      observed.failures.push_back(failure);
+    }
+    if (failure.kind == FailureKind::not_started) {
+      observed.not_checked.push_back(
+          text("all that needs NVIDIA's code to run: no child process could be started ({})",
+               failure.detail));
+      return;
+    }
+    job.tasks.erase(job.tasks.begin(),
+                    job.tasks.begin() + static_cast<std::ptrdiff_t>(progress.task) + 1);
+  }
+}
+
+void serve_job() {
+  const ParentChannel parent;
+  const Json request = Json::from_msgpack(parent.request(), true, false);
+  if (!request.is_array()) return;
+  const auto job = request.at(0).get<Job>();
+  auto observed = request.at(1).get<Observations>();
+  const auto report = [&](const Progress& progress) {
+    parent.send(pack(Json::array({progress, observed})));
+  };
+  run_job(job, observed, report);
+  for (const MappedModule& module : mapped_modules()) add_once(observed.mapped, module.path);
+  report({job.tasks.size()});
+  // The libraries' exit handlers are slow, and prove nothing.
+  std::_Exit(EXIT_SUCCESS);
+}
+
+}  // namespace impl
+}  // namespace cuload

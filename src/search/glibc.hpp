@@ -1,0 +1,78 @@
+// Predicts what glibc's loader does, from the files alone.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "machine/machine.hpp"
+#include "search/fault.hpp"
+#include "search/places.hpp"
+
+namespace cuload::impl {
+
+/// An index into GlibcProcess::objects.
+using ObjectId = size_t;
+
+struct LoadedObject {
+  std::string path;  ///< As it was opened, which is what its $ORIGIN follows.
+  Strings names{};   ///< Those by which a later request finds it.
+  Place place{};
+  std::optional<ObjectId> requester{};
+  bool opened_late = false;  ///< By dlopen, so its requester's RPATH does not pass on to it.
+  bool is_resident = false;  ///< It was in the real process before the prediction began.
+  bool lacks_dependency = false;
+  std::vector<ObjectId> dependencies{};
+};
+
+struct Lookup {
+  std::string name;
+  std::optional<ObjectId> requester{};
+  std::vector<Attempt> attempts{};
+  std::optional<ObjectId> object{};
+  bool stopped = false;  ///< The last attempt met a file that ends the search with an error.
+
+  /// Whether the last attempt met a file that loads.
+  [[nodiscard]] bool found() const {
+    return !attempts.empty() && !attempts.back().path.empty() && !attempts.back().fault;
+  }
+};
+
+class GlibcProcess {
+ public:
+  /// The running process where the machine describes one, else one with no program yet.
+  explicit GlibcProcess(const Machine& machine);
+
+  /// Loads a program, what LD_PRELOAD names, and all that they link to. Without a program, only
+  /// what LD_PRELOAD names.
+  std::optional<ObjectId> start(const std::string& program);
+
+  /// Searches for a name, or tries a path, and loads nothing.
+  [[nodiscard]] Lookup find(const std::string& name, std::optional<ObjectId> requester) const;
+
+  /// Loads what `find` found, as dlopen would, and adds it to `lookups`.
+  std::optional<ObjectId> open(Lookup lookup);
+
+  [[nodiscard]] std::optional<ObjectId> loaded_as(const std::string& name) const;
+
+  /// Why a lookup gave no object.
+  [[nodiscard]] Fault fault_of(const Lookup& lookup) const;
+
+  [[nodiscard]] const Machine& machine() const { return *machine_; }
+  [[nodiscard]] std::optional<ObjectId> program() const { return program_; }
+
+  std::vector<LoadedObject> objects;
+  std::vector<Lookup> lookups;  ///< In the loader's order: breadth first.
+
+ private:
+  [[nodiscard]] Places rpath_places(std::optional<ObjectId> requester) const;
+  [[nodiscard]] bool search(const Places& places, Lookup& lookup) const;
+  std::optional<ObjectId> admit(Lookup lookup, bool late);
+  void load_dependencies(ObjectId first);
+
+  const Machine* machine_;
+  std::optional<ObjectId> program_;
+  bool ignores_environment_ = false;
+};
+
+}  // namespace cuload::impl

@@ -1,0 +1,224 @@
+#include "search/linking.hpp"
+
+#include <map>
+
+#include "machine/hardware.hpp"
+#include "search/release.hpp"
+#include "support/lists.hpp"
+#include "support/paths.hpp"
+
+namespace cuload::impl {
+namespace {
+
+constexpr std::pair<std::string_view, FaultKind> host_version_families[] = {
+    {"GLIBC_", FaultKind::glibc_too_old},
+    {"GLIBCXX_", FaultKind::cxx_runtime_too_old},
+    {"CXXABI_", FaultKind::cxx_runtime_too_old},
+    {"GCC_", FaultKind::cxx_runtime_too_old},
+};
+constexpr Version first_glibc_to_refuse_executable_stacks{2, 41};
+
+Version number_after(std::string_view name, size_t at) {
+  return Version::parse(name.substr(at)).value_or(Version{});
+}
+
+Version newest_defined(const Elf& elf, std::string_view prefix) {
+  Version newest;
+  for (const SymbolVersion& version : elf.defined_versions) {
+    if (version.name.starts_with(prefix))
+      newest = std::max(newest, number_after(version.name, prefix.size()));
+  }
+  return newest;
+}
+
+/// A release of NVIDIA's that lacks something is too old for a program, and mixed with its own
+/// kind.
+FaultKind kind_of_shortfall(const Machine& machine, const std::string& file,
+                            const std::string& provider) {
+  if (!identify_file(machine, provider)) return FaultKind::symbol_missing;
+  return identify_file(machine, file) ? FaultKind::mixed : FaultKind::too_old;
+}
+
+std::optional<Fault> missing_version(const Machine& machine, const std::string& file,
+                                     const std::string& name, const std::string& provider) {
+  const Elf& offered = machine.elf(provider);
+  // glibc only warns of a library that has no versions at all.
+  if (offered.defined_versions.empty()) return std::nullopt;
+  const SymbolVersion* worst = nullptr;
+  const auto rank = [](const SymbolVersion& version) {
+    return number_after(version.name, version.name.rfind('_') + 1);
+  };
+  for (const SymbolVersion& needed : machine.elf(file).needed_versions) {
+    if (needed.file != name || needed.weak ||
+        any_where(offered.defined_versions,
+                  [&](const SymbolVersion& each) { return each.name == needed.name; })) {
+      continue;
+    }
+    if (worst == nullptr || rank(needed) > rank(*worst)) worst = &needed;
+  }
+  if (worst == nullptr) return std::nullopt;
+  Fault fault{kind_of_shortfall(machine, file, provider), name, provider,
+              text("lacks {}, which {} needs", worst->name, file_name(file)), file};
+  for (const auto& [prefix, kind] : host_version_families) {
+    if (!worst->name.starts_with(prefix)) continue;
+    fault.kind = kind;
+    if (const Version newest = newest_defined(offered, prefix); newest.known()) {
+      fault.reason += text("; it goes up to {}{}", prefix, newest.str());
+    }
+  }
+  return fault;
+}
+
+Fault symbol_fault(const Machine& machine, const std::string& file, const std::string& provider,
+                   const Strings& symbols) {
+  const std::string what =
+      symbols.size() == 1
+          ? symbols.front()
+          : text("{} and {}", symbols.front(), counted(std::ssize(symbols) - 1, "other symbol"));
+  if (provider.empty()) {
+    return {FaultKind::symbol_missing, file_name(file), file,
+            text("needs {}, which no library that it loads defines", what)};
+  }
+  const std::string& soname = machine.elf(provider).soname;
+  Fault fault{kind_of_shortfall(machine, file, provider),
+              soname.empty() ? file_name(provider) : soname, provider,
+              text("lacks {}, which {} needs", what, file_name(file)), file};
+  const auto known = identify_file(machine, provider);
+  if (!known) return fault;
+  fault.reason = text("is {}, and {}", describe_file(machine, provider), fault.reason);
+  for (const std::string& symbol :
+       known->library->minor_symbol_prefix.empty() ? Strings{} : symbols) {
+    const Strings pieces = words(symbol, "_");
+    if (pieces.size() > 2) {
+      const auto minor = Version::parse(join({pieces.end() - 2, pieces.end()}, "."));
+      fault.least_version = std::max(fault.least_version, minor.value_or(Version{}));
+    }
+  }
+  return fault;
+}
+
+/// The library that should have had the symbol, where that can be told.
+std::optional<ObjectId> provider_of(const GlibcProcess& process, ObjectId id,
+                                    const Import& import) {
+  if (import.version != nullptr) return process.loaded_as(import.version->file);
+  for (const ObjectId dependency : process.objects[id].dependencies) {
+    const auto known = identify(process.objects[dependency].names.front());
+    const std::string_view prefix = known ? known->library->unversioned_prefix : "";
+    const bool prefixed =
+        !prefix.empty() && import.name.size() > prefix.size() && import.name.starts_with(prefix);
+    if (prefixed && import.name[prefix.size()] >= 'A' && import.name[prefix.size()] <= 'Z')
+      return dependency;
+  }
+  return std::nullopt;
+}
+
+/// True also where a table cannot be read: no alarm is raised on a guess.
+bool may_define(const Machine& machine, const std::string& path, const Import& import) {
+  const Symbols& symbols = machine.symbols(path);
+  return !symbols.readable() ||
+         symbols.address_of(import.name, import.version != nullptr ? import.version->name : "");
+}
+
+void add_symbol_faults(const GlibcProcess& process, ObjectId id, SymbolCheck check,
+                       std::vector<Fault>& faults) {
+  const Machine& machine = process.machine();
+  const std::string& file = process.objects[id].path;
+  const Elf& elf = machine.elf(file);
+  if (check == SymbolCheck::among_nvidia &&
+      !any_where(elf.needed, [](const std::string& name) { return identify(name).has_value(); }))
+    return;
+  // A library's unversioned symbols may come from a host, or from a dependency, that is not here.
+  const bool scope_is_whole =
+      process.program() && !process.objects[id].opened_late &&
+      !any_where(process.objects, [](const LoadedObject& each) { return each.lacks_dependency; });
+
+  std::map<std::optional<ObjectId>, Strings> missing;
+  bool needed_at_load = elf.binds_now || id == process.program();
+  for (const Import& import : machine.symbols(file).imports()) {
+    const auto provider = provider_of(process, id, import);
+    const bool of_nvidia = provider && identify(process.objects[*provider].names.front());
+    if ((check == SymbolCheck::among_nvidia && !of_nvidia) || (!provider && !scope_is_whole))
+      continue;
+    if (provider && may_define(machine, process.objects[*provider].path, import)) continue;
+    // Symbols move between libraries, as the thread functions did into libc.
+    if (!of_nvidia && any_where(process.objects, [&](const LoadedObject& each) {
+          return machine.elf(each.path).sound() && may_define(machine, each.path, import);
+        })) {
+      continue;
+    }
+    missing[provider].emplace_back(import.name);
+    needed_at_load = needed_at_load || import.is_data;
+  }
+  for (const auto& [provider, symbols] : missing) {
+    Fault fault =
+        symbol_fault(machine, file, provider ? process.objects[*provider].path : "", symbols);
+    fault.place = process.objects[provider.value_or(id)].place;
+    fault.tolerable = !provider && !needed_at_load;
+    faults.push_back(std::move(fault));
+  }
+}
+
+std::optional<Fault> host_fault(const GlibcProcess& process, ObjectId id) {
+  const Machine& machine = process.machine();
+  const std::string& file = process.objects[id].path;
+  const Elf& elf = machine.elf(file);
+  if (const Strings flags = missing_for_x86_level(machine, elf.x86_level); !flags.empty()) {
+    return Fault{
+        FaultKind::cpu_feature, file_name(file), file,
+        text("was built for x86-64-v{}, and this CPU lacks {}", elf.x86_level, prose_list(flags))};
+  }
+  if (!elf.needs_executable_stack) return std::nullopt;
+  bool late = false;
+  for (std::optional<ObjectId> at = id; at; at = process.objects[*at].requester)
+    late = late || process.objects[*at].opened_late;
+  const auto libc = process.loaded_as("libc.so.6");
+  const Version glibc =
+      libc ? newest_defined(machine.elf(process.objects[*libc].path), "GLIBC_") : Version{};
+  const bool allowed =
+      has_text(machine.variable("GLIBC_TUNABLES"), "glibc.rtld.execstack=2") ||
+      (process.program() &&
+       machine.elf(process.objects[*process.program()].path).needs_executable_stack);
+  if (!late || allowed || glibc < first_glibc_to_refuse_executable_stacks) return std::nullopt;
+  return Fault{
+      FaultKind::executable_stack, file_name(file), file,
+      text("asks for an executable stack, which glibc {} refuses to a library that is opened late",
+           glibc.str())};
+}
+
+}  // namespace
+
+std::vector<Fault> linking_faults(const GlibcProcess& process, ObjectId id, SymbolCheck check) {
+  const Machine& machine = process.machine();
+  const LoadedObject& object = process.objects[id];
+  std::vector<Fault> faults;
+  if (object.is_resident) return faults;
+  for (const std::string& name : machine.elf(object.path).needed) {
+    const auto provider = process.loaded_as(name);
+    if (auto fault =
+            provider ? missing_version(machine, object.path, name, process.objects[*provider].path)
+                     : std::nullopt) {
+      fault->place = process.objects[*provider].place;
+      faults.push_back(std::move(*fault));
+    }
+  }
+  if (faults.empty() && !object.lacks_dependency) add_symbol_faults(process, id, check, faults);
+  if (auto fault = host_fault(process, id)) {
+    fault->place = object.place;
+    faults.push_back(std::move(*fault));
+  }
+  return faults;
+}
+
+std::optional<Fault> missing_symbols(const Machine& machine, const std::string& file,
+                                     const std::string& provider) {
+  Strings missing;
+  for (const Import& import : machine.symbols(file).imports()) {
+    const bool asked_of_it =
+        import.version != nullptr && import.version->file == machine.elf(provider).soname;
+    if (asked_of_it && !may_define(machine, provider, import)) missing.emplace_back(import.name);
+  }
+  if (missing.empty()) return std::nullopt;
+  return symbol_fault(machine, file, provider, missing);
+}
+
+}  // namespace cuload::impl

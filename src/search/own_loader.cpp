@@ -1,0 +1,273 @@
+#include "search/own_loader.hpp"
+
+#include "machine/python.hpp"
+#include "search/inspect.hpp"
+#include "search/linking.hpp"
+#include "search/release.hpp"
+#include "support/lists.hpp"
+#include "support/paths.hpp"
+
+namespace cuload::impl {
+namespace {
+
+/// The folder of the file that asks, and the other wheels of its environment.
+Places places_beside(const Machine& machine, const std::string& file, const Library& library) {
+  if (file.empty() || library.role == Role::driver) return {};
+  const std::string real = machine.real_path(file);
+  Places places{{parent_of(real), std::string(origin::same_install), true}};
+  append(places,
+         search_path_places(
+             machine, machine.elf(file).runpath.value_or(machine.elf(file).rpath.value_or("")),
+             origin::same_install, real));
+  if (const std::string site = site_holding(real); !site.empty())
+    append(places, wheel_places(machine, library, {site}));
+  return places;
+}
+
+/// Keeps the first fault that is not tolerable, else the first.
+void note_fault(Assembly& assembly, std::optional<Fault> fault) {
+  if (fault && assembly.loads() && (!assembly.fault || !fault->tolerable))
+    assembly.fault = std::move(fault);
+}
+
+}  // namespace
+
+OwnLoader::OwnLoader(const Machine& machine, Version cuda) : machine_(&machine), process_(machine) {
+  outcome_.cuda = cuda;
+  if (!machine.process) process_.start("");
+}
+
+Assembly OwnLoader::assess(const Machine& machine, Version cuda, const Need& need,
+                           const std::string& path) {
+  OwnLoader loader(machine, cuda);
+  loader.for_other_loader_ = true;
+  GlibcProcess empty(machine);
+  empty.objects.resize(1);
+  return loader.assemble(empty, {need, {}}, {{parent_of(path), "", true}, path});
+}
+
+void OwnLoader::add(const Need& need) {
+  const Request request{need, names_for(need, outcome_.cuda)};
+  const Selection selection = select(process_, request);
+  record(request, selection, Severity::error);
+  Resolved resolved{need, request.names, selection.attempts};
+  if (selection.chosen) {
+    process_ = selection.assembly.process;
+    resolved.path = selection.chosen->path;
+    resolved.place = selection.chosen->place;
+    resolved.files = selection.assembly.files;
+    add_companions(resolved);
+  }
+  outcome_.libraries.push_back(std::move(resolved));
+}
+
+void OwnLoader::record(const Request& request, const Selection& selection, Severity severity) {
+  const std::optional<Fault>& fault = selection.assembly.fault;
+  if (!fault) return;
+  if (fault->tolerable && fault->kind != FaultKind::kernel_mismatch)
+    severity = std::max(severity, Severity::warning);
+  outcome_.add(
+      {*fault, request.need, severity, prose_list(request.names, "or"), selection.attempts});
+}
+
+void OwnLoader::add_companions(Resolved& resolved) {
+  const auto known = identify_file(*machine_, resolved.path);
+  const Version cuda =
+      outcome_.cuda.known() ? outcome_.cuda : Version{cuda_major_of(*machine_, resolved.path)};
+  if (!known || !cuda.known()) return;
+  for (const Companion& companion : resolved.need.library->companions) {
+    if (companion.major != known->suffix.major) continue;
+    const Need need{find_library(companion.library)};
+    const Request request{need, names_for(need, cuda), resolved.path};
+    const Selection selection = select(process_, request);
+    record(request, selection, companion.aborts_without ? Severity::warning : Severity::note);
+    if (!selection.chosen) continue;
+    process_ = selection.assembly.process;
+    resolved.files.insert(resolved.files.begin(), selection.assembly.files.begin(),
+                          selection.assembly.files.end());
+  }
+}
+
+OwnLoader::Selection OwnLoader::select(const GlibcProcess& process, const Request& request) const {
+  for (const std::string& name : request.names) {
+    if (const auto id = process.loaded_as(name)) return select_loaded(process, request, *id);
+  }
+  const Library& library = *request.need.library;
+  Selection selection{{}, {}, {process}};
+  const Places binding = for_other_loader_ ? Places{} : override_places(*machine_, library);
+  bool done =
+      try_places(binding.empty() ? places_beside(*machine_, request.asked_by, library) : binding,
+                 process, request, selection);
+  for (const SearchStep step : own_search_steps()) {
+    done = done || !binding.empty() ||
+           try_places(step(*machine_, library, request.names), process, request, selection);
+  }
+  if (selection.chosen) return selection;
+
+  const Attempt* rejected = first_where(selection.attempts, [&](const Attempt& each) {
+    return each.fault && machine_->elf(each.path).bits != 32;
+  });
+  selection.assembly.fault = rejected != nullptr
+                                 ? rejected->fault
+                                 : Fault{.name = request.names.empty() ? "" : request.names.front(),
+                                         .reason = "was not found",
+                                         .asked_by = request.asked_by,
+                                         .place = binding.empty() ? Place{} : binding.front()};
+  return selection;
+}
+
+OwnLoader::Selection OwnLoader::select_loaded(const GlibcProcess& process, const Request& request,
+                                              ObjectId id) const {
+  const LoadedObject& object = process.objects[id];
+  Attempt copy{object.place, object.path};
+  // An upgrade may have taken away the file of a copy that is loaded and working.
+  const bool vanished = object.is_resident && !machine_->elf(object.path).sound();
+  Assembly assembly =
+      vanished ? Assembly{process, {object.path}} : assemble(process, request, copy);
+
+  const Places binding = override_places(*machine_, *request.need.library);
+  const bool is_named = any_where(binding, [&](const Place& place) {
+    return machine_->real_path(path_in(place.folder, object.names.front())) ==
+           machine_->real_path(object.path);
+  });
+  if (!binding.empty() && !is_named && !vanished) {
+    note_fault(assembly, Fault{FaultKind::not_the_override, object.names.front(), object.path,
+                               text("is not the copy in {}, which {} names", binding.front().folder,
+                                    binding.front().origin),
+                               "", object.place});
+  }
+  copy.fault = assembly.fault;
+  return {{copy}, assembly.loads() ? std::optional(copy) : std::nullopt, assembly};
+}
+
+/// True once a flawless copy is chosen. A tolerable one is held while the search goes on.
+bool OwnLoader::try_places(const Places& places, const GlibcProcess& process,
+                           const Request& request, Selection& selection) const {
+  for (const Place& place : places) {
+    const std::string folder = machine_->real_path(place.folder);
+    if (any_where(selection.attempts, [&](const Attempt& each) {
+          return machine_->real_path(each.place.folder) == folder;
+        }))
+      continue;
+    const size_t attempts_before = selection.attempts.size();
+    for (const std::string& name : request.names) {
+      Attempt copy{place, path_in(place.folder, name)};
+      if (!is_present(*machine_, copy.path)) continue;
+      Assembly assembly = assemble(process, request, copy);
+      copy.fault = assembly.fault;
+      selection.attempts.push_back(copy);
+      const bool ends_search = !copy.fault || copy.fault->seen_by_probe;
+      if (ends_search || (assembly.loads() && !selection.chosen)) {
+        selection.chosen = copy;
+        selection.assembly = std::move(assembly);
+      }
+      if (ends_search) return true;
+    }
+    if (selection.attempts.size() == attempts_before) selection.attempts.push_back({place});
+  }
+  return false;
+}
+
+std::optional<Fault> OwnLoader::own_fault(const Request& request, const Attempt& copy) const {
+  std::optional<Fault> fault = library_fault(*machine_, copy.path);
+  if (!fault) fault = trust_fault(*machine_, copy.place, copy.path);
+  if (!fault)
+    fault = release_fault(*machine_, copy.path, file_name(copy.path), request.need, outcome_.cuda);
+  if (!fault && request.linked) fault = missing_symbols(*machine_, request.asked_by, copy.path);
+  if (!fault && request.linked && !request.need.library->shipped_with.empty()) {
+    const auto asking = identify_file(*machine_, request.asked_by);
+    if (asking && asking->library == &family_of(*request.need.library))
+      fault = version_clash(*machine_, request.asked_by, copy.path);
+  }
+  if (fault && fault->asked_by.empty()) fault->asked_by = request.asked_by;
+  return fault;
+}
+
+std::optional<Fault> OwnLoader::find_parts(const Request& request, const std::string& main,
+                                           Strings& parts) const {
+  const auto known = identify_file(*machine_, main);
+  if (!known) return std::nullopt;
+  Strings missing;
+  for (const Part* part : parts_of(*request.need.library, known->suffix.major)) {
+    const std::string name = part_file_name(*part, {known->suffix.major});
+    const std::string file = part_beside(*machine_, main, *part);
+    if (file.empty()) {
+      if (!part->optional) missing.push_back(name);
+      continue;
+    }
+    std::optional<Fault> fault = library_fault(*machine_, file);
+    if (!fault) fault = release_fault(*machine_, file, name, {request.need.library}, outcome_.cuda);
+    if (!fault) fault = version_clash(*machine_, main, file);
+    if (!fault) parts.push_back(file);
+    // An optional part of another release is a leftover, which this release does not open.
+    if (fault && !part->optional) return fault;
+  }
+  if (missing.empty()) return std::nullopt;
+  return Fault{FaultKind::part_missing, missing.front(), main,
+               text("lacks its part{} {}", missing.size() > 1 ? "s" : "", prose_list(missing)),
+               main};
+}
+
+/// Adds one file to the assembly, after the libraries of NVIDIA's that it links to.
+void OwnLoader::load(const Request& request, const std::string& file, const Place& place,
+                     Assembly& assembly) const {
+  const std::string& soname = machine_->elf(file).soname;
+  for (const std::string& name : machine_->elf(file).needed) {
+    const auto known = identify(name);
+    if (!known || known->library == request.need.library || contains(request.pending, name) ||
+        !assembly.loads())
+      continue;
+    Request dependency{{known->library}, {name}, file, true, request.pending};
+    dependency.pending.push_back(soname);
+    const Selection selection = select(assembly.process, dependency);
+    note_fault(assembly, selection.assembly.fault);
+    assembly.process = selection.assembly.process;
+    for (const std::string& each : selection.assembly.files) add_once(assembly.files, each);
+  }
+  if (!assembly.loads()) return;
+
+  GlibcProcess& process = assembly.process;
+  const std::string real = machine_->real_path(file);
+  const auto other = process.loaded_as(soname);
+  if (other && machine_->real_path(process.objects[*other].path) != real) {
+    // A part of another install is in the process, and would answer in place of this one.
+    const LoadedObject& loaded = process.objects[*other];
+    note_fault(assembly, Fault{FaultKind::mixed, soname, loaded.path,
+                               text("is in the way of {}", file), file, loaded.place});
+    return;
+  }
+  const ObjectId first_object = process.objects.size();
+  const size_t first_lookup = process.lookups.size();
+  process.open({real, std::nullopt, {{place, real}}});
+  // Under the name that it was loaded by, a copy is found even if its file has been replaced.
+  add_once(assembly.files, other ? process.objects[*other].path : real);
+
+  const auto note_unless_excused = [&](Fault fault) {
+    if (fault.place.origin.empty() && fault.kind != FaultKind::absent) fault.place = place;
+    if (!for_other_loader_ || fault.kind == FaultKind::mixed)
+      note_fault(assembly, std::move(fault));
+  };
+  for (size_t index = first_lookup; index < process.lookups.size(); ++index) {
+    if (!process.lookups[index].object)
+      note_unless_excused(process.fault_of(process.lookups[index]));
+  }
+  for (ObjectId id = first_object; id < process.objects.size(); ++id) {
+    for (const Fault& fault : linking_faults(process, id, SymbolCheck::among_nvidia))
+      note_unless_excused(fault);
+  }
+}
+
+Assembly OwnLoader::assemble(const GlibcProcess& process, const Request& request,
+                             const Attempt& copy) const {
+  Assembly assembly{process, {}, own_fault(request, copy)};
+  Strings files;
+  if (assembly.loads()) note_fault(assembly, find_parts(request, copy.path, files));
+  if (assembly.fault) assembly.fault->place = copy.place;
+  files.push_back(copy.path);
+  for (const std::string& file : files) {
+    if (assembly.loads()) load(request, file, copy.place, assembly);
+  }
+  return assembly;
+}
+
+}  // namespace cuload::impl

@@ -1,0 +1,221 @@
+#include "search/places.hpp"
+
+#include "machine/hardware.hpp"
+#include "machine/patterns.hpp"
+#include "machine/python.hpp"
+#include "support/lists.hpp"
+#include "support/paths.hpp"
+
+namespace cuload::impl {
+namespace {
+
+constexpr std::string_view name_characters =
+    "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_";
+
+/// Replaces each $NAME and ${NAME} for which `value_of` has a value.
+template <class Values>
+std::string substitute(std::string whole, Values value_of) {
+  for (size_t at = whole.find('$'); at != std::string::npos; at = whole.find('$', at)) {
+    const size_t brace = whole.compare(at, 2, "${") == 0 ? 1 : 0;
+    const size_t start = at + 1 + brace;
+    const size_t end = std::min(whole.find_first_not_of(name_characters, start), whole.size());
+    const std::string value = value_of(whole.substr(start, end - start));
+    const bool replaces = !value.empty() && (brace == 0 || whole.compare(end, 1, "}") == 0);
+    if (replaces) whole.replace(at, end + brace - at, value);
+    at += replaces ? value.size() : 1;
+  }
+  return whole;
+}
+
+bool is_multiarch(const Machine& machine) {
+  return machine.is_folder(path_in("/usr/lib", machine.cpu->triplet));
+}
+
+Places labelled(const Strings& folders, std::string_view origin, bool named_by_user = false) {
+  Places places;
+  for (const std::string& folder : folders)
+    places.push_back({folder, std::string(origin), named_by_user});
+  return places;
+}
+
+Places named(Places places) {
+  for (Place& place : places) place.named_by_user = true;
+  return places;
+}
+
+Places wsl_step(const Machine& machine, const Library& library, const Strings& /*names*/) {
+  if (library.role != Role::driver || !is_wsl(machine)) return {};
+  return labelled({std::string(wsl_driver_folder)}, "WSL");
+}
+
+Places paddle_flags_step(const Machine& machine, const Library& library, const Strings& /*names*/) {
+  Places places;
+  for (const std::string_view flag :
+       {family_of(library).paddle_flag, std::string_view("FLAGS_cuda_dir")}) {
+    const std::string folder = folder_meant_by(machine, machine.variable(flag));
+    if (!folder.empty()) places.push_back({folder, std::string(flag), true});
+  }
+  return places;
+}
+
+Places loader_path_step(const Machine& machine, const Library& /*library*/,
+                        const Strings& /*names*/) {
+  const std::string module = machine.process ? machine.process->module : "";
+  const std::string program = machine.process ? machine.process->program : "";
+  const Elf& caller = machine.elf(module);
+  Places places = search_path_places(machine, caller.rpath.value_or(""), "RPATH", module);
+  // The present value comes first: unlike the system's loader, cuload sees a late change.
+  append(places, search_path_places(machine, machine.variable(origin::library_path),
+                                    origin::library_path, program));
+  append(places, search_path_places(machine, machine.loader_path(), origin::library_path, program));
+  append(places, search_path_places(machine, caller.runpath.value_or(""), "RUNPATH", module));
+  return places;
+}
+
+Places environment_step(const Machine& machine, const Library& library, const Strings& /*names*/) {
+  if (library.role == Role::driver) return {};
+  Strings sites = active_sites(machine);
+  if (const std::string own = machine.process ? site_holding(machine.process->module) : "";
+      !own.empty()) {
+    sites.insert(sites.begin(), own);
+  }
+  Places places = wheel_places(machine, library, sites);
+  append(places, prefix_places(machine, machine.variable("CONDA_PREFIX"), "conda"));
+  return places;
+}
+
+Places prefix_variables_step(const Machine& machine, const Library& library,
+                             const Strings& /*names*/) {
+  Places places;
+  if (library.role == Role::driver) return places;
+  for (const std::string_view name : prefix_variables) {
+    append(places,
+           named(prefix_places(machine, folder_meant_by(machine, machine.variable(name)), name)));
+  }
+  return places;
+}
+
+Places system_step(const Machine& machine, const Library& /*library*/, const Strings& names) {
+  Places places;
+  for (const std::string& name : names) append(places, cache_places(machine, name));
+  append(places, default_places(machine));
+  return places;
+}
+
+Places usual_step(const Machine& machine, const Library& library, const Strings& /*names*/) {
+  constexpr std::string_view label = "usual place";
+  Places places;
+  if (library.role == Role::driver) {
+    for (const std::string_view pattern : usual_driver_folders)
+      append(places, labelled(folders_matching(machine, pattern), label));
+    return places;
+  }
+  for (const std::string_view pattern : usual_prefixes) {
+    for (const std::string& prefix : folders_matching(machine, pattern))
+      append(places, prefix_places(machine, prefix, label));
+  }
+  return places;
+}
+
+constexpr SearchStep own_steps[] = {wsl_step,         paddle_flags_step,     loader_path_step,
+                                    environment_step, prefix_variables_step, system_step,
+                                    usual_step};
+
+}  // namespace
+
+std::string expand_tokens(const Machine& machine, std::string entry, const std::string& owner) {
+  return substitute(std::move(entry), [&](const std::string& token) -> std::string {
+    if (token == "ORIGIN" && !owner.empty()) return parent_of(machine.absolute(owner));
+    if (token == "LIB")
+      return is_multiarch(machine) ? path_in("lib", machine.cpu->triplet) : "lib64";
+    if (token == "PLATFORM") return split(machine.cpu->triplet, "-").front();
+    return {};
+  });
+}
+
+Places search_path_places(const Machine& machine, const std::string& value, std::string_view origin,
+                          const std::string& owner) {
+  Places places;
+  if (value.empty()) return places;
+  for (const std::string& entry : split(value, origin == origin::library_path ? ":;" : ":")) {
+    // An empty entry is the working folder.
+    const std::string folder =
+        entry.empty() ? machine.working_folder : expand_tokens(machine, entry, owner);
+    places.push_back({machine.absolute(folder), std::string(origin), true});
+  }
+  return places;
+}
+
+Places cache_places(const Machine& machine, const std::string& name) {
+  Strings folders;
+  for (const CacheEntry& entry : machine.loader_cache()) {
+    if (entry.name == name && entry.architecture == machine.cpu->cache_flag &&
+        !entry.needs_cpu_features) {
+      folders.push_back(parent_of(entry.path));
+    }
+  }
+  // The cache itself stands in the list of places, to show that it was asked.
+  if (folders.empty()) folders.emplace_back("/etc/ld.so.cache");
+  return labelled(folders, origin::cache);
+}
+
+Places default_places(const Machine& machine) {
+  if (!is_multiarch(machine)) return labelled({"/lib64", "/usr/lib64"}, "system");
+  return labelled({path_in("/lib", machine.cpu->triplet), path_in("/usr/lib", machine.cpu->triplet),
+                   "/lib", "/usr/lib"},
+                  "system");
+}
+
+std::string folder_meant_by(const Machine& machine, std::string_view typed) {
+  if (typed.empty()) return {};
+  std::string path(typed);
+  if (!machine.exists(path)) {
+    path = replace_all(std::string(trim(typed, " \t\r\n\"'")), "\\ ", " ");
+    if (path == "~" || path.starts_with("~/")) path.replace(0, 1, "$HOME");
+    path = substitute(path, [&](const std::string& name) { return machine.variable(name); });
+    if (path.empty()) return {};
+  }
+  path = machine.absolute(path);
+  while (path.size() > 1 && path.ends_with('/')) path.pop_back();
+  return machine.is_file(path) ? parent_of(path) : path;
+}
+
+Places prefix_places(const Machine& machine, const std::string& prefix, std::string_view origin) {
+  Places places;
+  if (!machine.is_folder(prefix)) return places;
+  for (const std::string_view pattern : prefix_folders)
+    append(places, labelled(folders_matching(machine, pattern, prefix), origin));
+  return places;
+}
+
+Places wheel_places(const Machine& machine, const Library& library, const Strings& sites) {
+  Places places;
+  if (library.packages.wheel_folder.empty()) return places;
+  for (const std::string& site : sites) {
+    for (const std::string_view folder :
+         {library.packages.wheel_folder, std::string_view("cu1*")}) {
+      append(places,
+             labelled(folders_matching(machine, text("nvidia/{}/lib", folder), site), "pip"));
+    }
+  }
+  return places;
+}
+
+Places override_places(const Machine& machine, const Library& library) {
+  for (const Library* each : {&library, &family_of(library)}) {
+    const bool by_api = machine.process && machine.process->directories.contains(each->name);
+    const std::string origin = by_api ? std::string(origin::api) : override_variable(*each);
+    const std::string folder =
+        folder_meant_by(machine, by_api ? machine.process->directories.find(each->name)->second
+                                        : machine.variable(origin));
+    if (folder.empty()) continue;
+    Places places = labelled({folder}, origin);
+    append(places, prefix_places(machine, folder, origin));
+    return named(std::move(places));
+  }
+  return {};
+}
+
+std::span<const SearchStep> own_search_steps() { return own_steps; }
+
+}  // namespace cuload::impl

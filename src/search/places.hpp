@@ -1,0 +1,42 @@
+// The steps of a search, each of which yields folders. A loader is a list of these.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "catalog/libraries.hpp"
+#include "machine/machine.hpp"
+#include "search/fault.hpp"
+
+namespace cuload::impl {
+
+using Places = std::vector<Place>;
+
+/// Expands $ORIGIN, $LIB and $PLATFORM as glibc does for the file at `owner`.
+std::string expand_tokens(const Machine& machine, std::string entry, const std::string& owner);
+
+/// The folders of an RPATH, a RUNPATH or LD_LIBRARY_PATH.
+Places search_path_places(const Machine& machine, const std::string& value, std::string_view origin,
+                          const std::string& owner);
+
+/// The folders that ld.so.cache gives for this name, in its order.
+Places cache_places(const Machine& machine, const std::string& name);
+
+/// The folders built into the system's loader.
+Places default_places(const Machine& machine);
+
+/// A value as a user may have typed it: quoted, with ~ or $NAME unexpanded, or naming the file.
+std::string folder_meant_by(const Machine& machine, std::string_view typed);
+
+Places prefix_places(const Machine& machine, const std::string& prefix, std::string_view origin);
+Places wheel_places(const Machine& machine, const Library& library, const Strings& sites);
+
+/// Empty where the library has no override. Where it has one, nothing else may be searched.
+Places override_places(const Machine& machine, const Library& library);
+
+using SearchStep = Places (*)(const Machine& machine, const Library& library, const Strings& names);
+
+/// cuload's own search, after a loaded copy and an override.
+std::span<const SearchStep> own_search_steps();
+
+}  // namespace cuload::impl

@@ -1,0 +1,162 @@
+#include "search/release.hpp"
+
+#include "binary/bytes.hpp"
+#include "machine/packages.hpp"
+#include "support/lists.hpp"
+#include "support/paths.hpp"
+
+namespace cuload::impl {
+namespace {
+
+/// 9.10.2 for libcudnn.so.9.10.2, and nothing for a bare soname such as libcudart.so.11.0.
+Version version_in_name(const Machine& machine, const std::string& path) {
+  const std::string name = file_name(machine.real_path(path));
+  const auto known = identify(name);
+  const bool says_more = known && known->suffix.minor >= 0 && name != machine.elf(path).soname;
+  return says_more ? known->suffix : Version{};
+}
+
+Version exported_version(const Machine& machine, const std::string& path, const Part& part) {
+  if (part.version_symbol.empty()) return {};
+  const auto packed = static_cast<int>(u32(machine.exported_data(path, part.version_symbol), 0));
+  const Version version{packed >> 16, (packed >> 8) & 0xff, packed & 0xff};
+  return version.major == part.major ? version : Version{};
+}
+
+Version version_in_symbols(const Machine& machine, const std::string& path,
+                           std::string_view prefix) {
+  Version newest;
+  if (prefix.empty()) return newest;
+  for (const std::string& name : machine.symbols(path).defined_with_prefix(prefix)) {
+    newest = std::max(
+        newest, Version::parse(replace_all(name.substr(prefix.size()), "_", ".")).value_or(newest));
+  }
+  return newest;
+}
+
+Version version_of_package(const Machine& machine, const std::string& path,
+                           const KnownFile& known) {
+  const std::vector<Package> owners = owners_of(machine, path);
+  if (owners.size() != 1 || owners.front().number().major != known.suffix.major) return {};
+  const std::string& name = owners.front().name;
+  const bool own_package = has_text(name, family_of(*known.library).name) ||
+                           name.starts_with(known.library->packages.pip);
+  const bool whole_toolkit = known.library == &runtime_library() && has_text(name, "toolkit");
+  return own_package || whole_toolkit ? owners.front().number() : Version{};
+}
+
+int only_cuda_major(const std::optional<KnownFile>& known) {
+  if (!known || known->library->role != Role::toolkit || !known->suffix.known()) return -1;
+  const std::vector<int> majors = cuda_majors_of(*known->library, known->suffix.major);
+  return majors.size() == 1 ? majors.front() : -1;
+}
+
+}  // namespace
+
+std::optional<KnownFile> identify_file(const Machine& machine, const std::string& path) {
+  const std::string& soname = machine.elf(path).soname;
+  return identify(soname.empty() ? file_name(path) : soname);
+}
+
+Strings part_names(const Part& part, Version version) {
+  Strings names;
+  for (const Version suffix :
+       {Version{version.major, version.minor, version.patch}, Version{version.major, version.minor},
+        Version{version.major}, Version{}}) {
+    add_once(names, part_file_name(part, suffix));
+  }
+  return names;
+}
+
+std::string part_beside(const Machine& machine, const std::string& main, const Part& part) {
+  const auto known = identify_file(machine, main);
+  if (!known) return {};
+  const Version named = version_in_name(machine, main);
+  Strings names = part_names(part, named.known() ? named : known->suffix);
+  names.pop_back();  // The bare name may belong to another major.
+  for (const std::string& folder : {parent_of(machine.real_path(main)), parent_of(main)}) {
+    for (const std::string& name : names) {
+      if (machine.entry(path_in(folder, name)).kind != EntryKind::missing)
+        return path_in(folder, name);
+    }
+    if (part.major != 0) continue;
+    // A part that every release has carries a minor that the main file's name may not give.
+    const auto* name = first_where(machine.names_in(folder), [&](const std::string& each) {
+      return each.starts_with(names.back() + ".");
+    });
+    if (name != nullptr) return path_in(folder, *name);
+  }
+  return {};
+}
+
+Version version_in_file(const Machine& machine, const std::string& path) {
+  const auto known = identify_file(machine, path);
+  if (!known) return {};
+  if (known->part != nullptr) {
+    if (const Version own = exported_version(machine, path, *known->part); own.known()) return own;
+  }
+  if (const Version named = version_in_name(machine, path); named.known() || known->part != nullptr)
+    return named;
+  for (const Part* part : parts_of(*known->library, known->suffix.major)) {
+    if (part->version_symbol.empty()) continue;
+    const Version version = exported_version(machine, part_beside(machine, path, *part), *part);
+    if (version.known()) return version;
+  }
+  return version_in_symbols(machine, path, known->library->minor_symbol_prefix);
+}
+
+Version version_of(const Machine& machine, const std::string& path) {
+  const auto known = identify_file(machine, path);
+  if (!known) return {};
+  const Version in_file = version_in_file(machine, path);
+  // On WSL and Jetson the driver's file is libcuda.so.1.1, which says nothing.
+  if (known->library->role == Role::driver) return in_file.major >= 100 ? in_file : Version{};
+  if (in_file.patch >= 0) return in_file;
+  const auto* observed = first_where(machine.observed.libraries, [&](const ObservedLibrary& each) {
+    return each.real_path == machine.real_path(path) && each.version.known();
+  });
+  const Version measured = observed != nullptr ? observed->version : in_file;
+  const Version packaged = version_of_package(machine, path, *known);
+  // A record can outlive the files that it describes.
+  if (packaged.known() && (!measured.known() || measured.minor == packaged.minor)) return packaged;
+  if (measured.known()) return measured;
+  return known->suffix.major < 11 ? known->suffix : Version{known->suffix.major};
+}
+
+int cuda_major_of(const Machine& machine, const std::string& path) {
+  const auto known = identify_file(machine, path);
+  if (!known || known->library->role == Role::driver) return -1;
+  if (const int own = only_cuda_major(known); own >= 0) return own;
+  for (const std::string& needed : machine.elf(path).needed) {
+    if (const int linked = only_cuda_major(identify(needed)); linked >= 0) return linked;
+  }
+  if (known->part != nullptr) {
+    return known->part->names_cuda
+               ? only_cuda_major(identify(machine.constant(path, "libcublasLt.so.")))
+               : -1;
+  }
+  for (const Part* part : parts_of(*known->library, known->suffix.major)) {
+    const std::string file = part->names_cuda ? part_beside(machine, path, *part) : "";
+    const auto beside = identify_file(machine, file);
+    if (beside && beside->part == part) return cuda_major_of(machine, file);
+  }
+  return -1;
+}
+
+std::string describe_file(const Machine& machine, const std::string& path) {
+  const auto known = identify_file(machine, path);
+  if (!known) return machine.elf(path).soname.empty() ? file_name(path) : machine.elf(path).soname;
+  const Version version = version_of(machine, path);
+  const int cuda = cuda_major_of(machine, path);
+  if (known->library == &runtime_library()) return text("the CUDA {} runtime", version.str());
+  return text("{}{}{}{}", known->library->title, version.known() ? " " : "", version.str(),
+              cuda >= 0 ? text(" for CUDA {}", cuda) : "");
+}
+
+bool is_compat_driver(const Machine& machine, const std::string& path) {
+  // NGC's images keep it one level down, in compat/lib.real.
+  const std::string folder = parent_of(machine.real_path(path));
+  return file_name(folder).ends_with("compat") || file_name(parent_of(folder)) == "compat";
+}
+
+}  // namespace cuload::impl

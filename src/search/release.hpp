@@ -1,0 +1,35 @@
+// Which release a file of NVIDIA's belongs to, told without loading it.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "catalog/libraries.hpp"
+#include "machine/machine.hpp"
+
+namespace cuload::impl {
+
+/// By its soname; by its name where it has none.
+std::optional<KnownFile> identify_file(const Machine& machine, const std::string& path);
+
+/// The names under which a library of this version asks for one of its parts, in its order.
+Strings part_names(const Part& part, Version version);
+
+/// The part that was installed with this main file, or "".
+std::string part_beside(const Machine& machine, const std::string& main, const Part& part);
+
+/// From the file and its parts alone. Wheels drop the minor from their file names.
+Version version_in_file(const Machine& machine, const std::string& path);
+
+/// Also from the owning package and from the probe. Only the major where nothing says more.
+Version version_of(const Machine& machine, const std::string& path);
+
+/// The CUDA major that it was built for, or -1.
+int cuda_major_of(const Machine& machine, const std::string& path);
+
+/// "cuDNN 9.10.2 for CUDA 12"
+std::string describe_file(const Machine& machine, const std::string& path);
+
+bool is_compat_driver(const Machine& machine, const std::string& path);
+
+}  // namespace cuload::impl

@@ -1,0 +1,363 @@
+#include "search/system_loader.hpp"
+
+#include <set>
+
+#include "search/glibc.hpp"
+#include "search/inspect.hpp"
+#include "search/linking.hpp"
+#include "search/release.hpp"
+#include "support/lists.hpp"
+#include "support/paths.hpp"
+
+namespace cuload::impl {
+namespace {
+
+/// Follows the target through start-up and through what it and NVIDIA's libraries open later.
+class Prediction {
+ public:
+  Prediction(const Machine& machine, const Target& target)
+      : machine_(machine), target_(target), process_(machine) {}
+
+  Outcome run() && {
+    outcome_.cuda = target_.cuda;
+    if (!start()) return std::move(outcome_);
+    for (const Need& need : target_.needs) open_need(need);
+    if (!outcome_.cuda.known()) outcome_.cuda = cuda_in_use();
+    judge_new(Severity::error);
+    open_driver();
+    // The list grows as companions are opened.
+    for (ObjectId id = 0; id < process_.objects.size(); ++id) {
+      const auto known = known_file(id);
+      if (!known || known->part != nullptr ||
+          outcome_.problem_about(std::string(known->library->name)) != nullptr)
+        continue;
+      open_parts(id, *known);
+      open_companions(id, *known);
+    }
+    finish();
+    return std::move(outcome_);
+  }
+
+ private:
+  bool start() {
+    if (target_.file.empty()) {
+      if (!machine_.process) process_.start("");
+      return true;
+    }
+    if (auto fault = loading_fault(machine_, target_.file)) {
+      outcome_.add({std::move(*fault)});
+      return false;
+    }
+    const Elf& elf = machine_.elf(target_.file);
+    if (elf.is_program) {
+      root_ = process_.start(target_.file);
+      if (!elf.interpreter.empty() && !machine_.is_file(elf.interpreter)) {
+        outcome_.add({{FaultKind::absent, elf.interpreter, "", "was not found", target_.file}});
+      }
+      return true;
+    }
+    const std::string& host = target_.install.python;
+    process_.start(machine_.elf(host).is_program ? host : "");
+    // The interpreter is taken to work: only what it has loaded matters here.
+    judged_lookups_ = process_.lookups.size();
+    judged_objects_ = process_.objects.size();
+    root_ = process_.open(process_.find(machine_.absolute(target_.file), process_.program()));
+    return true;
+  }
+
+  /// Tries each name or path in turn, and keeps the attempts of all.
+  [[nodiscard]] Lookup find_any(const Strings& names, std::optional<ObjectId> requester) const {
+    std::vector<Attempt> attempts;
+    Lookup best;
+    for (const std::string& name : names) {
+      Lookup lookup = process_.find(name, requester);
+      append(attempts, lookup.attempts);
+      if (best.name.empty() || lookup.found() || (lookup.stopped && !best.stopped))
+        best = std::move(lookup);
+      // A name that fails is followed by the next, unless it takes the process down.
+      if (best.found() || (best.stopped && best.attempts.back().fault.value_or(Fault{}).hazardous))
+        break;
+    }
+    if (best.stopped) attempts.push_back(best.attempts.back());
+    best.attempts = std::move(attempts);
+    return best;
+  }
+
+  [[nodiscard]] Lookup find_as_framework(const Need& need) const {
+    const Framework& framework = *target_.install.framework;
+    const std::string name = text("lib{}.so", need.library->stem);
+    const auto* row = first_where(framework.needs, [&](const FrameworkNeed& each) {
+      return each.library == need.library->name;
+    });
+    const std::string folder = row != nullptr ? machine_.variable(row->folder_variable) : "";
+    Strings names{name, path_in(framework.fallback_folder, name)};
+    if (!folder.empty()) names.insert(names.begin(), path_in(folder, name));
+    Lookup lookup = find_any(names, root_);
+    for (Attempt& attempt : lookup.attempts) {
+      if (attempt.place.origin != "its full path") continue;
+      attempt.place.origin = attempt.place.folder == framework.fallback_folder
+                                 ? text("{}'s default", framework.title)
+                                 : std::string(row->folder_variable);
+    }
+    return lookup;
+  }
+
+  void open_need(const Need& need) {
+    if (need.library == &driver_library()) return;
+    if (target_.loader == Loader::framework) {
+      judge_new(Severity::error);
+      process_.open(find_as_framework(need));
+      judge_new(need.optional ? Severity::note : Severity::error);
+    } else {
+      process_.open(find_any(names_for(need, target_.cuda), root_));
+    }
+  }
+
+  /// That of the nearest library that belongs to only one.
+  [[nodiscard]] Version cuda_in_use() const {
+    for (const Lookup& lookup : process_.lookups) {
+      const auto known = identify(file_name(lookup.name));
+      if (!known || known->library->role != Role::toolkit || !known->suffix.known()) continue;
+      const std::vector<int> majors = cuda_majors_of(*known->library, known->suffix.major);
+      if (majors.size() == 1)
+        return majors.front() < 11 && known->suffix.minor >= 0 ? known->suffix
+                                                               : Version{majors.front()};
+    }
+    for (const LoadedObject& object : process_.objects) {
+      if (const int major = object.is_resident ? -1 : cuda_major_of(machine_, object.path);
+          major >= 0)
+        return {major};
+    }
+    return {};
+  }
+
+  void open_driver() {
+    const std::string name = names_for({&driver_library()}, {}).front();
+    if (outcome_.find(driver_library()) != nullptr) return;
+    const Resolved* runtime = outcome_.find(runtime_library());
+    const auto requester =
+        runtime != nullptr ? process_.loaded_as(runtime->names.front()) : std::nullopt;
+    process_.open(process_.find(name, requester ? requester : root_));
+    judge_new(Severity::error);
+  }
+
+  void open_parts(ObjectId main, const KnownFile& known) {
+    const std::string path = process_.objects[main].path;
+    const Version version = version_in_file(machine_, path);
+    Strings missing;
+    std::vector<Lookup> found;
+    std::vector<Attempt> attempts;
+    for (const Part* part : parts_of(*known.library, known.suffix.major)) {
+      if (part->optional) continue;
+      const std::string name = part_file_name(*part, {known.suffix.major});
+      // cuDNN 8 asks for its parts by soname, and cuDNN 9 by the fullest name first.
+      Lookup lookup = find_any(known.suffix.major < 9
+                                   ? Strings{name}
+                                   : part_names(*part, version.known() ? version : known.suffix),
+                               main);
+      const bool of_other_major =
+          lookup.found() &&
+          identify_file(machine_, lookup.attempts.back().path).value_or(known).suffix.major !=
+              known.suffix.major;
+      if (of_other_major ||
+          (!lookup.found() && process_.fault_of(lookup).kind == FaultKind::absent)) {
+        missing.push_back(name);
+        if (attempts.empty()) attempts = process_.find(name, main).attempts;
+      } else {
+        found.push_back(std::move(lookup));
+      }
+    }
+    if (!missing.empty()) {
+      const Fault fault{
+          FaultKind::part_missing,
+          missing.front(),
+          path,
+          text("cannot find its part{} {}", missing.size() > 1 ? "s" : "", prose_list(missing)),
+          path,
+          process_.objects[main].place};
+      outcome_.add({fault, need_for(known), Severity::error, missing.front(), attempts});
+    }
+    for (Lookup& lookup : found) process_.open(std::move(lookup));
+    judge_new(Severity::error);
+  }
+
+  void open_companions(ObjectId main, const KnownFile& known) {
+    for (const Companion& companion : known.library->companions) {
+      if (companion.major != known.suffix.major || !outcome_.cuda.known()) continue;
+      // The parts ask, and in wheels they alone have the other wheels on their RUNPATH.
+      const auto* part = first_where(known.library->parts, [&](const Part& each) {
+        return each.major == known.suffix.major && each.names_cuda;
+      });
+      const auto requester =
+          part != nullptr ? process_.loaded_as(part_file_name(*part, {part->major})) : std::nullopt;
+      process_.open(find_any(names_for({find_library(companion.library)}, outcome_.cuda),
+                             requester ? requester : main));
+      judge_new(companion.aborts_without ? Severity::warning : Severity::note);
+    }
+  }
+
+  [[nodiscard]] std::optional<KnownFile> known_file(std::optional<ObjectId> id) const {
+    if (!id || process_.objects[*id].names.empty()) return std::nullopt;
+    return identify(process_.objects[*id].names.front());
+  }
+
+  [[nodiscard]] Need need_for(const KnownFile& known) const {
+    const Need* stated =
+        first_where(target_.needs, [&](const Need& each) { return each.library == known.library; });
+    if (stated != nullptr) return *stated;
+    return {known.library,
+            known.library->role == Role::driver ? Version{} : Version{known.suffix.major}};
+  }
+
+  /// The library that the file at fault is, or is a part or a dependency of.
+  [[nodiscard]] Need victim_of(const Fault& fault, std::optional<ObjectId> requester) const {
+    const auto culprit = identify(fault.name);
+    const auto asking = known_file(requester);
+    const bool same_package = culprit && asking && &family_of(*culprit->library) == asking->library;
+    if (culprit && !same_package) return need_for(*culprit);
+    return asking ? need_for(*asking) : Need{};
+  }
+
+  void judge_lookup(const Lookup& lookup, Severity severity) {
+    const std::string name = file_name(lookup.name);
+    const auto known = identify(name);
+    const auto asking = known_file(lookup.requester);
+    const std::string requester = lookup.requester ? process_.objects[*lookup.requester].path : "";
+    const std::string path = lookup.object ? process_.objects[*lookup.object].path : "";
+
+    std::optional<Fault> fault;
+    if (!lookup.object) {
+      fault = process_.fault_of(lookup);
+    } else if (known) {
+      // A file that is asked for by its versioned name may be of any CUDA whose name that is.
+      const bool name_decides = known->library->role == Role::toolkit && known->suffix.known() &&
+                                !contains(file_names(*known->library, {outcome_.cuda.major}), name);
+      fault = release_fault(machine_, path, name,
+                            known->part != nullptr ? Need{known->library} : need_for(*known),
+                            name_decides ? Version{} : outcome_.cuda);
+      if (!fault && asking && asking->part == nullptr &&
+          asking->library == &family_of(*known->library)) {
+        fault = missing_symbols(machine_, requester, path);
+        if (!fault) fault = version_clash(machine_, requester, path);
+      }
+      if (fault) fault->place = process_.objects[*lookup.object].place;
+      if (fault && fault->asked_by.empty()) fault->asked_by = requester;
+    }
+    if (fault) add_problem(*fault, lookup.requester, severity, &lookup);
+    if (known && known->part == nullptr)
+      list_library(lookup, *known, !asking && severity == Severity::error);
+  }
+
+  void list_library(const Lookup& lookup, const KnownFile& known, bool directly) {
+    Resolved* listed = first_where(outcome_.libraries, [&](const Resolved& each) {
+      return each.need.library == known.library;
+    });
+    if (listed == nullptr) {
+      listed = &outcome_.libraries.emplace_back(
+          Resolved{need_for(known), {file_name(lookup.name)}, lookup.attempts});
+      listed->needed_directly = false;
+      if (lookup.object) {
+        listed->path = process_.objects[*lookup.object].path;
+        listed->place = process_.objects[*lookup.object].place;
+        objects_[known.library] = *lookup.object;
+      }
+    }
+    listed->needed_directly = listed->needed_directly || directly;
+  }
+
+  void add_problem(const Fault& fault, std::optional<ObjectId> requester, Severity severity,
+                   const Lookup* lookup) {
+    if (fault.tolerable && fault.kind != FaultKind::kernel_mismatch) {
+      severity =
+          std::max(severity, fault.kind == FaultKind::mixed ? Severity::warning : Severity::note);
+    }
+    const auto mark_broken = [&](const std::string& path) {
+      for (ObjectId id = 0; id < process_.objects.size(); ++id) {
+        if (!fault.tolerable && severity == Severity::error && process_.objects[id].path == path)
+          broken_.insert(id);
+      }
+    };
+    mark_broken(fault.file);
+    // A library only opens the driver, and loads without one.
+    if (fault.name != names_for({&driver_library()}, {}).front()) mark_broken(fault.asked_by);
+    outcome_.add({fault, victim_of(fault, requester), severity, fault.name,
+                  lookup != nullptr ? lookup->attempts : std::vector<Attempt>{}});
+  }
+
+  /// Judges what has been looked up and loaded since the last call.
+  void judge_new(Severity severity) {
+    for (; judged_lookups_ < process_.lookups.size(); ++judged_lookups_)
+      judge_lookup(process_.lookups[judged_lookups_], severity);
+    const SymbolCheck check = target_.file.empty() ? SymbolCheck::among_nvidia : SymbolCheck::all;
+    for (; judged_objects_ < process_.objects.size(); ++judged_objects_) {
+      for (const Fault& fault : linking_faults(process_, judged_objects_, check)) {
+        // What a file lacks says nothing new once it is known to be the wrong file.
+        const bool is_symptom = any_where(outcome_.problems, [&](const Problem& each) {
+          return each.fault.file == fault.file && each.severity <= severity &&
+                 !each.fault.tolerable;
+        });
+        if (!is_symptom) add_problem(fault, judged_objects_, severity, nullptr);
+        if (is_symptom) broken_.insert(judged_objects_);
+      }
+    }
+  }
+
+  /// Adds the object after all that it links to. False where any of them is broken.
+  bool collect(ObjectId id, std::set<ObjectId>& seen, Strings& files) const {
+    if (!seen.insert(id).second) return true;
+    bool sound = !broken_.contains(id) && !process_.objects[id].lacks_dependency;
+    for (const ObjectId dependency : process_.objects[id].dependencies)
+      sound = collect(dependency, seen, files) && sound;
+    files.push_back(process_.objects[id].path);
+    return sound;
+  }
+
+  [[nodiscard]] Strings files_of(const Library& library, ObjectId main) const {
+    Strings files;
+    std::set<ObjectId> seen;
+    for (const Companion& companion : library.companions) {
+      const auto found = objects_.find(find_library(companion.library));
+      if (found != objects_.end()) append(files, files_of(*found->first, found->second));
+    }
+    bool sound = true;
+    for (ObjectId id = 0; id < process_.objects.size(); ++id) {
+      const auto known = known_file(id);
+      if (known && known->part != nullptr && known->library == &library)
+        sound = collect(id, seen, files) && sound;
+    }
+    const Problem* problem = outcome_.problem_about(std::string(library.name));
+    const bool whole = problem == nullptr || problem->fault.kind != FaultKind::part_missing;
+    return collect(main, seen, files) && sound && whole ? files : Strings{};
+  }
+
+  void finish() {
+    for (Resolved& resolved : outcome_.libraries) {
+      const auto found = objects_.find(resolved.need.library);
+      if (found != objects_.end()) resolved.files = files_of(*found->first, found->second);
+    }
+    std::sort(outcome_.libraries.begin(), outcome_.libraries.end(),
+              [](const Resolved& a, const Resolved& b) { return a.need.library < b.need.library; });
+    for (ObjectId id = root_.value_or(process_.objects.size()); id < process_.objects.size();
+         ++id) {
+      if (!known_file(id)) outcome_.other_files.push_back(process_.objects[id].path);
+    }
+  }
+
+  const Machine& machine_;
+  const Target& target_;
+  GlibcProcess process_;
+  Outcome outcome_;
+  std::optional<ObjectId> root_;
+  std::map<const Library*, ObjectId> objects_;
+  std::set<ObjectId> broken_;
+  size_t judged_lookups_ = 0;
+  ObjectId judged_objects_ = 0;
+};
+
+}  // namespace
+
+Outcome resolve_as_system(const Machine& machine, const Target& target) {
+  return Prediction(machine, target).run();
+}
+
+}  // namespace cuload::impl

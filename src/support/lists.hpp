@@ -1,0 +1,35 @@
+#pragma once
+
+#include <algorithm>
+#include <iterator>
+
+namespace cuload::impl {
+
+template <class List, class Value>
+bool contains(const List& list, const Value& value) {
+  return std::find(std::begin(list), std::end(list), value) != std::end(list);
+}
+
+/// The first element that satisfies `matches`, or null.
+template <class List, class Predicate>
+auto* first_where(List&& list, Predicate matches) {
+  const auto found = std::find_if(std::begin(list), std::end(list), matches);
+  return found == std::end(list) ? nullptr : &*found;
+}
+
+template <class List, class Predicate>
+bool any_where(const List& list, Predicate matches) {
+  return first_where(list, matches) != nullptr;
+}
+
+template <class List, class More>
+void append(List& list, const More& more) {
+  list.insert(list.end(), std::begin(more), std::end(more));
+}
+
+template <class List, class Value>
+void add_once(List& list, const Value& value) {
+  if (!contains(list, value)) list.emplace_back(value);
+}
+
+}  // namespace cuload::impl

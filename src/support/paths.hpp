@@ -1,0 +1,30 @@
+// Paths as text, with forward slashes. They may describe another machine, so nothing here asks the
+// operating system, and std::filesystem's host-specific rules are not wanted.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace cuload::impl {
+
+inline std::string file_name(std::string_view path) {
+  return std::string(path.substr(path.rfind('/') + 1));
+}
+
+inline std::string parent_of(std::string_view path) {
+  const size_t slash = path.rfind('/');
+  if (slash == std::string_view::npos) return ".";
+  return std::string(path.substr(0, slash == 0 ? 1 : slash));
+}
+
+inline std::string path_in(std::string_view folder, std::string_view name) {
+  std::string path(folder);
+  if (!path.ends_with('/')) path += '/';
+  return path.append(name);
+}
+
+inline bool is_inside(std::string_view path, std::string_view folder) {
+  return path == folder || path.starts_with(path_in(folder, ""));
+}
+
+}  // namespace cuload::impl

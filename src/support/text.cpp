@@ -1,0 +1,131 @@
+#define FMT_HEADER_ONLY
+#include "support/text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+
+namespace cuload::impl {
+namespace {
+
+/// The length of the printable UTF-8 character that `rest` starts with, or 0.
+size_t printable_length(std::string_view rest) {
+  const auto byte = [&](size_t at) { return static_cast<unsigned char>(rest[at]); };
+  if (byte(0) < 0x80) return byte(0) >= 0x20 && byte(0) != 0x7f ? 1 : 0;
+  if (byte(0) < 0xc2 || byte(0) > 0xf4) return 0;
+  const size_t length =
+      2 + static_cast<size_t>(byte(0) >= 0xe0) + static_cast<size_t>(byte(0) >= 0xf0);
+  if (rest.size() < length) return 0;
+  unsigned code = byte(0) & (0x7fU >> length);
+  for (size_t at = 1; at < length; ++at) {
+    if ((byte(at) & 0xc0) != 0x80) return 0;
+    code = code << 6 | (byte(at) & 0x3fU);
+  }
+  // Below these lie overlong forms, and the C1 controls.
+  constexpr unsigned least[] = {0, 0, 0xa0, 0x800, 0x10000};
+  const bool surrogate = code >= 0xd800 && code <= 0xdfff;
+  return code >= least[length] && code <= 0x10ffff && !surrogate ? length : 0;
+}
+
+std::string shift_letters(std::string_view whole, char from, char to) {
+  std::string shifted(whole);
+  for (char& letter : shifted) {
+    if (letter >= from && letter < from + 26) letter = static_cast<char>(letter - from + to);
+  }
+  return shifted;
+}
+
+}  // namespace
+
+std::string format_arguments(fmt::string_view pattern, fmt::format_args arguments) {
+  return fmt::vformat(pattern, arguments);
+}
+
+Strings split(std::string_view whole, std::string_view separators) {
+  Strings pieces;
+  for (size_t start = 0;;) {
+    const size_t end = whole.find_first_of(separators, start);
+    pieces.emplace_back(whole.substr(start, end - start));
+    if (end == std::string_view::npos) return pieces;
+    start = end + 1;
+  }
+}
+
+Strings words(std::string_view whole, std::string_view separators) {
+  Strings pieces = split(whole, separators);
+  std::erase(pieces, "");
+  return pieces;
+}
+
+std::string join(const Strings& pieces, std::string_view separator) {
+  std::string joined;
+  for (const std::string& piece : pieces) {
+    if (&piece != pieces.data()) joined += separator;
+    joined += piece;
+  }
+  return joined;
+}
+
+std::string prose_list(const Strings& items, std::string_view conjunction) {
+  if (items.size() < 2) return join(items, "");
+  return text("{} {} {}", join({items.begin(), items.end() - 1}, ", "), conjunction, items.back());
+}
+
+std::string counted(long long count, std::string_view noun) {
+  return text("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string_view trim(std::string_view whole, std::string_view characters) {
+  const size_t first = whole.find_first_not_of(characters);
+  if (first == std::string_view::npos) return {};
+  return whole.substr(first, whole.find_last_not_of(characters) - first + 1);
+}
+
+std::string replace_all(std::string whole, std::string_view from, std::string_view to) {
+  for (size_t at = whole.find(from); at != std::string::npos;
+       at = whole.find(from, at + to.size())) {
+    whole.replace(at, from.size(), to);
+  }
+  return whole;
+}
+
+std::string lower(std::string_view whole) { return shift_letters(whole, 'A', 'a'); }
+std::string upper(std::string_view whole) { return shift_letters(whole, 'a', 'A'); }
+
+bool has_text(std::string_view whole, std::string_view part) {
+  return whole.find(part) != std::string_view::npos;
+}
+
+std::optional<int> parse_int(std::string_view digits) {
+  int value = 0;
+  const char* end = digits.data() + digits.size();
+  const auto [stop, error] = std::from_chars(digits.data(), end, value);
+  if (error != std::errc{} || stop != end) return std::nullopt;
+  return value;
+}
+
+std::string field(std::string_view lines, std::string_view key, char separator) {
+  while (!lines.empty()) {
+    const std::string_view line = lines.substr(0, lines.find('\n'));
+    lines.remove_prefix(std::min(line.size() + 1, lines.size()));
+    const size_t at = line.find(separator);
+    if (at != std::string_view::npos && trim(line.substr(0, at)) == key) {
+      return std::string(trim(line.substr(at + 1), " \t\r\"'"));
+    }
+  }
+  return {};
+}
+
+std::string printable(std::string_view raw) {
+  std::string shown;
+  while (!raw.empty()) {
+    const size_t length = printable_length(raw);
+    shown += length > 0 ? std::string(raw.substr(0, length))
+                        : text("\\x{:02x}", static_cast<unsigned char>(raw[0]));
+    raw.remove_prefix(std::max<size_t>(length, 1));
+  }
+  return shown;
+}
+
+}  // namespace cuload::impl

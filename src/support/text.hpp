@@ -1,0 +1,47 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cuload::impl {
+
+using Strings = std::vector<std::string>;
+
+/// Out of line, so that fmt's implementation is compiled once.
+std::string format_arguments(fmt::string_view pattern, fmt::format_args arguments);
+
+/// fmt::format, under a name that argument-dependent lookup cannot confuse with std::format.
+template <class... Arguments>
+std::string text(fmt::format_string<const Arguments&...> pattern, const Arguments&... arguments) {
+  return format_arguments(static_cast<fmt::string_view>(pattern),
+                          fmt::make_format_args(arguments...));
+}
+
+/// Splits at any of `separators`, and keeps empty pieces.
+Strings split(std::string_view whole, std::string_view separators);
+/// Splits at any of `separators`, and drops empty pieces.
+Strings words(std::string_view whole, std::string_view separators = " \t\r\n");
+std::string join(const Strings& pieces, std::string_view separator);
+/// "a", "a and b", "a, b and c".
+std::string prose_list(const Strings& items, std::string_view conjunction = "and");
+/// "1 GPU", "2 GPUs".
+std::string counted(long long count, std::string_view noun);
+
+std::string_view trim(std::string_view whole, std::string_view characters = " \t\r\n");
+std::string replace_all(std::string whole, std::string_view from, std::string_view to);
+std::string lower(std::string_view whole);
+std::string upper(std::string_view whole);
+bool has_text(std::string_view whole, std::string_view part);
+std::optional<int> parse_int(std::string_view digits);
+
+/// The value of the first line that reads `key`, `separator`, value; without spaces and quotes.
+std::string field(std::string_view lines, std::string_view key, char separator);
+
+/// Writes control characters and invalid UTF-8 as \xNN, so that a terminal shows them as text.
+std::string printable(std::string_view raw);
+
+}  // namespace cuload::impl

@@ -1,0 +1,60 @@
+// Files, one system call at a time. Following links is left to Machine, which may work under a
+// root.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "support/text.hpp"
+
+namespace cuload::impl {
+
+enum class NodeKind { missing, denied, file, folder, link, device, other };
+
+struct Node {
+  NodeKind kind = NodeKind::missing;
+  std::uint64_t size = 0;
+  unsigned mode = 0;
+  unsigned owner = 0;
+  unsigned group = 0;
+  std::string link_target{};
+
+  [[nodiscard]] bool anyone_can_write() const { return (mode & 02) != 0; }
+  [[nodiscard]] bool changes_identity() const { return (mode & 06000) != 0; }
+};
+
+/// Describes the path itself: a link is not followed.
+Node read_node(const std::string& path);
+
+/// The names in a folder, sorted; none where it cannot be read.
+Strings read_folder(const std::string& path);
+
+enum class Access { read, read_write, write };
+bool can_access(const std::string& path, Access access);
+
+/// A regular file, read by offset and never mapped, so one that shrinks cannot raise SIGBUS.
+class File {
+ public:
+  /// Never blocks: a FIFO or a device gives a file that is not open.
+  explicit File(const std::string& path);
+  File(const File&) = delete;
+  File& operator=(const File&) = delete;
+  ~File();
+
+  [[nodiscard]] bool is_open() const { return handle_ >= 0; }
+  [[nodiscard]] std::uint64_t size() const { return size_; }
+
+  /// Up to `length` bytes: fewer at the end of the file.
+  [[nodiscard]] std::string read(std::uint64_t offset, size_t length) const;
+
+ private:
+  std::intptr_t handle_ = -1;
+  std::uint64_t size_ = 0;
+};
+
+/// Makes the folder, open to its owner alone, and the link in it. Throws std::system_error.
+void make_private_link(const std::string& link, const std::string& target);
+
+}  // namespace cuload::impl

@@ -1,0 +1,47 @@
+// Shared libraries in this process. None is ever unloaded: CUDA does not survive it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace cuload::impl {
+
+class Module {
+ public:
+  Module() = default;
+
+  /// Binds every symbol at once, and adds none to the global scope. Check `is_open()`.
+  static Module open(const std::string& path);
+
+  [[nodiscard]] bool is_open() const { return handle_ != nullptr; }
+
+  /// What the system's loader said, where the module is not open.
+  [[nodiscard]] const std::string& error() const { return error_; }
+
+  /// Null where there is no such symbol.
+  [[nodiscard]] void* symbol(const char* name) const;
+
+  template <class Signature>
+  [[nodiscard]] Signature* function(const char* name) const {
+    return reinterpret_cast<Signature*>(symbol(name));
+  }
+
+ private:
+  void* handle_ = nullptr;
+  std::string error_;
+};
+
+struct MappedModule {
+  std::string path;
+  std::string soname;
+};
+
+/// The libraries now in the process, in the order in which they were loaded.
+std::vector<MappedModule> mapped_modules();
+
+std::string program_path();
+
+/// The program or shared library that this copy of cuload is linked into.
+std::string own_module_path();
+
+}  // namespace cuload::impl

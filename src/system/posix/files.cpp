@@ -1,0 +1,109 @@
+#include "system/files.hpp"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <climits>
+#include <memory>
+#include <system_error>
+
+#include "support/paths.hpp"
+
+namespace cuload::impl {
+namespace {
+
+NodeKind kind_of(mode_t mode) {
+  if (S_ISREG(mode)) return NodeKind::file;
+  if (S_ISDIR(mode)) return NodeKind::folder;
+  if (S_ISLNK(mode)) return NodeKind::link;
+  return S_ISCHR(mode) || S_ISBLK(mode) ? NodeKind::device : NodeKind::other;
+}
+
+void make_folders(const std::string& path) {
+  if (read_node(path).kind != NodeKind::missing) return;
+  make_folders(parent_of(path));
+  if (mkdir(path.c_str(), S_IRWXU) != 0 && errno != EEXIST) {
+    throw std::system_error(errno, std::generic_category(), "cannot make " + path);
+  }
+}
+
+}  // namespace
+
+Node read_node(const std::string& path) {
+  struct stat status {};
+  if (lstat(path.c_str(), &status) != 0) {
+    return {.kind = errno == EACCES ? NodeKind::denied : NodeKind::missing};
+  }
+  Node node{kind_of(status.st_mode), static_cast<std::uint64_t>(status.st_size),
+            status.st_mode & 07777U, status.st_uid, status.st_gid};
+  if (node.kind == NodeKind::link) {
+    char target[PATH_MAX];
+    const ssize_t length = readlink(path.c_str(), target, sizeof target);
+    if (length <= 0) return {};
+    node.link_target.assign(target, static_cast<size_t>(length));
+  }
+  return node;
+}
+
+Strings read_folder(const std::string& path) {
+  Strings names;
+  const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(path.c_str()), closedir);
+  if (!folder) return names;
+  while (const dirent* entry = readdir(folder.get())) {
+    const std::string_view name = entry->d_name;
+    if (name != "." && name != "..") names.emplace_back(name);
+  }
+  std::sort(names.begin(), names.end());
+  return names;
+}
+
+bool can_access(const std::string& path, Access access) {
+  const int wanted = (access != Access::write ? R_OK : 0) | (access != Access::read ? W_OK : 0);
+  return faccessat(AT_FDCWD, path.c_str(), wanted, AT_EACCESS) == 0;
+}
+
+File::File(const std::string& path) {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC | O_NOCTTY);
+  if (descriptor < 0) return;
+  struct stat status {};
+  if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode)) {
+    close(descriptor);
+    return;
+  }
+  handle_ = descriptor;
+  size_ = static_cast<std::uint64_t>(status.st_size);
+}
+
+File::~File() {
+  if (is_open()) close(static_cast<int>(handle_));
+}
+
+std::string File::read(std::uint64_t offset, size_t length) const {
+  std::string bytes(length, '\0');
+  size_t filled = 0;
+  while (filled < length) {
+    const ssize_t count = pread(static_cast<int>(handle_), &bytes[filled], length - filled,
+                                static_cast<off_t>(offset + filled));
+    if (count < 0 && errno == EINTR) continue;
+    if (count <= 0) break;
+    filled += static_cast<size_t>(count);
+  }
+  bytes.resize(filled);
+  return bytes;
+}
+
+void make_private_link(const std::string& link, const std::string& target) {
+  make_folders(parent_of(link));
+  // Renamed into place, because jobs that start together share the folder.
+  const std::string draft = text("{}.{}", link, getpid());
+  unlink(draft.c_str());
+  if (symlink(target.c_str(), draft.c_str()) != 0 || rename(draft.c_str(), link.c_str()) != 0) {
+    throw std::system_error(errno, std::generic_category(), "cannot make " + link);
+  }
+}
+
+}  // namespace cuload::impl

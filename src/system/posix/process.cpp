@@ -1,0 +1,223 @@
+#include "system/process.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstdint>
+#include <cstring>
+#include <system_error>
+#include <thread>
+#include <vector>
+
+namespace cuload::impl {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using std::chrono::milliseconds;
+
+constexpr size_t kept_output = 4096;
+
+struct Descriptor {
+  int value = -1;
+
+  Descriptor() = default;
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+  ~Descriptor() { reset(); }
+
+  void reset() {
+    if (value >= 0) close(value);
+    value = -1;
+  }
+};
+
+struct Connection {
+  Descriptor parent;
+  Descriptor child;
+
+  bool open() {
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) return false;
+    parent.value = ends[0];
+    child.value = ends[1];
+    return true;
+  }
+};
+
+std::vector<char*> pointers_to(const Strings& strings) {
+  std::vector<char*> pointers;
+  for (const std::string& each : strings) pointers.push_back(const_cast<char*>(each.c_str()));
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+Strings assignments_of(const Environment& environment) {
+  Strings assignments;
+  for (const auto& [name, value] : environment) assignments.push_back(text("{}={}", name, value));
+  return assignments;
+}
+
+/// A message is its length, then its bytes.
+void send_message(int socket, std::string_view message) {
+  const auto length = static_cast<std::uint32_t>(message.size());
+  std::string frame(reinterpret_cast<const char*>(&length), sizeof length);
+  frame += message;
+  for (std::string_view rest = frame; !rest.empty();) {
+    const ssize_t sent = send(socket, rest.data(), rest.size(), MSG_NOSIGNAL);
+    if (sent < 0 && errno != EINTR) return;
+    if (sent > 0) rest.remove_prefix(static_cast<size_t>(sent));
+  }
+}
+
+std::optional<std::string> take_message(std::string& received) {
+  std::uint32_t length = 0;
+  if (received.size() < sizeof length) return std::nullopt;
+  std::memcpy(&length, received.data(), sizeof length);
+  if (received.size() - sizeof length < length) return std::nullopt;
+  std::string message = received.substr(sizeof length, length);
+  received.erase(0, sizeof length + length);
+  return message;
+}
+
+/// False once there is nothing more to receive.
+bool receive(int socket, std::string& received, int flags = 0) {
+  char buffer[16384];
+  const ssize_t count = recv(socket, buffer, sizeof buffer, flags);
+  if (count > 0) received.append(buffer, static_cast<size_t>(count));
+  return count > 0 || (count < 0 && errno == EINTR);
+}
+
+[[noreturn]] void become_child(char* const* command, char* const* environment, pid_t parent,
+                               int channel, int output) {
+  setpgid(0, 0);
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != parent) _exit(1);
+  const rlimit no_core{0, 0};
+  setrlimit(RLIMIT_CORE, &no_core);
+  // Moved up first: where the parent's own streams are closed, these may be 0, 1 or 2.
+  channel = fcntl(channel, F_DUPFD_CLOEXEC, 3);
+  output = fcntl(output, F_DUPFD_CLOEXEC, 3);
+  dup2(channel, STDIN_FILENO);
+  dup2(output, STDOUT_FILENO);
+  dup2(output, STDERR_FILENO);
+  execve(command[0], command, environment);
+  _exit(127);
+}
+
+/// A process stuck inside the driver cannot die, so the wait for it is bounded.
+std::optional<int> reap(pid_t child) {
+  const auto deadline = Clock::now() + std::chrono::seconds(2);
+  for (int status = 0; Clock::now() < deadline;) {
+    const pid_t reaped = waitpid(child, &status, WNOHANG);
+    if (reaped == child) return status;
+    if (reaped < 0) break;
+    std::this_thread::sleep_for(std::chrono::microseconds(200));
+  }
+  return std::nullopt;
+}
+
+std::string signal_name(int number) {
+  constexpr std::pair<int, const char*> names[] = {
+      {SIGABRT, "SIGABRT"}, {SIGBUS, "SIGBUS"},   {SIGFPE, "SIGFPE"},   {SIGILL, "SIGILL"},
+      {SIGKILL, "SIGKILL"}, {SIGSEGV, "SIGSEGV"}, {SIGTERM, "SIGTERM"}, {SIGTRAP, "SIGTRAP"}};
+  for (const auto& [known, name] : names) {
+    if (known == number) return name;
+  }
+  return text("signal {}", number);
+}
+
+/// Relays messages until the child closes the channel; false where it falls silent first.
+bool listen(int channel, int output, milliseconds patience,
+            const std::function<void(std::string_view)>& on_message, std::string& printed) {
+  pollfd watched[] = {{channel, POLLIN, 0}, {output, POLLIN, 0}};
+  std::string received;
+  for (auto deadline = Clock::now() + patience; watched[0].fd >= 0;) {
+    const auto left = std::chrono::ceil<milliseconds>(deadline - Clock::now());
+    if (left.count() <= 0) return false;
+    if (poll(watched, 2, static_cast<int>(left.count())) <= 0) continue;
+    if (watched[1].revents != 0 && !receive(output, printed)) watched[1].fd = -1;
+    if (printed.size() > kept_output) printed.erase(0, printed.size() - kept_output);
+    if (watched[0].revents != 0 && !receive(channel, received)) watched[0].fd = -1;
+    while (const auto message = take_message(received)) {
+      on_message(*message);
+      deadline = Clock::now() + patience;
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
+ChildResult run_child(const Strings& command, const Environment& environment,
+                      std::string_view request, milliseconds patience,
+                      const std::function<void(std::string_view)>& on_message) {
+  ChildResult result;
+  Connection channel;
+  Connection output;
+  const std::vector<char*> arguments = pointers_to(command);
+  const Strings assignments = assignments_of(environment);
+  const std::vector<char*> variables = pointers_to(assignments);
+  const pid_t parent = getpid();
+  const pid_t child = channel.open() && output.open() ? fork() : -1;
+  if (child < 0) {
+    result.ending = Ending::not_started;
+    result.reason = std::generic_category().message(errno);
+    return result;
+  }
+  if (child == 0)
+    become_child(arguments.data(), variables.data(), parent, channel.child.value,
+                 output.child.value);
+  channel.child.reset();
+  output.child.reset();
+
+  send_message(channel.parent.value, request);
+  const bool ended =
+      listen(channel.parent.value, output.parent.value, patience, on_message, result.output);
+  // The group holds whatever the child started. A child that is already dying keeps its status.
+  kill(-child, SIGKILL);
+  kill(child, SIGKILL);
+  const int status = reap(child).value_or(0);
+  receive(output.parent.value, result.output, MSG_DONTWAIT);
+
+  if (!ended) {
+    result.ending = Ending::timed_out;
+  } else if (WIFSIGNALED(status)) {
+    result.ending = Ending::signalled;
+    result.reason = signal_name(WTERMSIG(status));
+  } else {
+    result.exit_code = WEXITSTATUS(status);
+  }
+  return result;
+}
+
+ParentChannel::ParentChannel() : handle_(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3)) {
+  const int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
+  dup2(nothing >= 0 ? nothing : STDERR_FILENO, STDIN_FILENO);
+  // Unbuffered, so that what foreign code prints just before it crashes is kept.
+  setvbuf(stdout, nullptr, _IONBF, 0);
+}
+
+std::string ParentChannel::request() const {
+  std::string received;
+  while (receive(handle_, received)) {
+    if (auto message = take_message(received)) return *message;
+  }
+  return {};
+}
+
+void ParentChannel::send(std::string_view message) const { send_message(handle_, message); }
+
+std::error_code replace_process(const Strings& command, const Environment& environment) {
+  const Strings assignments = assignments_of(environment);
+  execvpe(command.front().c_str(), pointers_to(command).data(), pointers_to(assignments).data());
+  return {errno, std::generic_category()};
+}
+
+}  // namespace cuload::impl
