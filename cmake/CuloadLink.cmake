@@ -78,7 +78,7 @@ function(_cuload_prepare_target target folder)
   if(CMAKE_CXX_COMPILER_TARGET AND CMAKE_CXX_COMPILE_OPTIONS_TARGET)
     list(APPEND flags "${CMAKE_CXX_COMPILE_OPTIONS_TARGET}${CMAKE_CXX_COMPILER_TARGET}")
   endif()
-  file(GENERATE OUTPUT "${folder}/settings-$<CONFIG>.cmake" CONDITION "$<COMPILE_LANGUAGE:CXX>" TARGET ${target} CONTENT "\
+  file(GENERATE OUTPUT "${folder}/settings-$<CONFIG>.cmake" CONTENT "\
 set(COMPILER [==[${CMAKE_CXX_COMPILER}]==])
 set(FLAGS [==[${flags}]==] ${CMAKE_CXX17_STANDARD_COMPILE_OPTION})
 set(includes [==[$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>]==])
@@ -90,7 +90,7 @@ list(FILTER definitions EXCLUDE REGEX PER_THREAD_DEFAULT_STREAM)
 list(TRANSFORM includes PREPEND -isystem)
 list(TRANSFORM definitions PREPEND -D)
 list(APPEND FLAGS \${includes} \${definitions})
-")
+" CONDITION "$<COMPILE_LANGUAGE:CXX>" TARGET ${target})
 endfunction()
 
 # Where NVIDIA's headers are taken from when the target has none of its own.

@@ -19,6 +19,7 @@ struct StatusMeaning {
 /// The statuses of the driver that are acted on.
 namespace driver_status {
 inline constexpr int stub = 34;
+inline constexpr int unavailable = 46;
 inline constexpr int no_device = 100;
 inline constexpr int invalid_device = 101;
 inline constexpr int system_not_ready = 802;

@@ -3,7 +3,6 @@
 
 #include <optional>
 
-#include "binary/fatbin.hpp"
 #include "diagnostics/inquiry.hpp"
 
 namespace cuload::impl {

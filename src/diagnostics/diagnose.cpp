@@ -144,23 +144,30 @@ Finding explain_failed_load(const Machine& machine, const Target& target, const 
   const Outcome outcome = resolve(machine, target);
   const Shell shell = user_shell(machine);
   const Resolved& resolved = *outcome.find(library);
-  const bool is_overridden = !override_places(machine, library).empty();
-  if (auto finding = library.role == Role::driver && !is_overridden
-                         ? unreachable_gpu({machine, target, outcome, shell})
-                         : std::nullopt) {
-    finding->library = library.name;
-    finding->looked_for = resolved.names.front();
-    finding->searched = searched_places(machine, resolved.attempts, &library);
-    return *finding;
+  // A library that links to the driver has no problem of its own when the driver has one.
+  const auto stops = [&](const Problem& each) {
+    return each.need.library == &library && each.severity == Severity::error;
+  };
+  const Problem* problem = first_where(outcome.problems, stops);
+  if (problem == nullptr && resolved.files.empty())
+    problem = outcome.problem_about(std::string(driver_library().name));
+  if (problem == nullptr) return {};
+
+  const Library& wanted = *problem->need.library;
+  if (wanted.role == Role::driver && override_places(machine, wanted).empty()) {
+    if (auto finding = unreachable_gpu({machine, target, outcome, shell})) {
+      finding->library = library.name;
+      finding->looked_for = problem->looked_for;
+      finding->searched = searched_places(machine, problem->attempts, &wanted);
+      return *finding;
+    }
   }
   Strings others;
-  for (const Problem& problem : outcome.problems) {
-    if (problem.need.library != &library || problem.severity != Severity::error)
-      others.push_back(problem.subject());
+  for (const Problem& other : outcome.problems) {
+    if (&other != problem) others.push_back(other.subject());
   }
   Machine scratch = machine;
-  Diagnoses diagnoses = diagnose_libraries(scratch, target, {shell, others});
-  return diagnoses.empty() ? Finding{} : std::move(diagnoses.front().finding);
+  return diagnose_libraries(scratch, target, {shell, others}).front().finding;
 }
 
 }  // namespace cuload::impl

@@ -23,7 +23,7 @@ struct Verdict {
 /// What the probe saw is in `machine.observed`.
 Verdict diagnose(const Machine& machine, const Target& target, const DiagnoseOptions& options);
 
-/// The root cause of one library's failure to load.
+/// The root cause of one library's failure to load; empty where it would load.
 Finding explain_failed_load(const Machine& machine, const Target& target, const Library& library);
 
 }  // namespace cuload::impl

@@ -105,9 +105,7 @@ std::vector<Fix> fixes_for(const Inquiry& inquiry, const Fault& fault, const Sou
                            bool has_cure) {
   const std::string folder = parent_of(fault.file);
   switch (fault.kind) {
-    case FaultKind::absent:
-      return is_installable(sought) ? Fixes{install_fix(inquiry, {sought_for(inquiry, {fault})})}
-                                    : Fixes{};
+    case FaultKind::absent: return {install_fix(inquiry, {sought_for(inquiry, {fault})})};
     case FaultKind::mixed:
       return fault.least_version.known() ? replacing(inquiry, fault, sought)
                                          : restoring(inquiry, fault, sought);

@@ -63,11 +63,12 @@ Finding explain_status(const Inquiry& inquiry, const StepFailure& failure,
   const ObservedDevice* device =
       first_where(inquiry.machine.observed.devices,
                   [&](const ObservedDevice& each) { return each.index == failure.device; });
-  // Older drivers answer for a GPU in exclusive mode as for one that does not exist.
-  const bool reserved = device != nullptr && device->compute_mode != 0 &&
-                        failure.step == "context" &&
-                        failure.status == driver_status::invalid_device;
-  std::string_view code = reserved ? "gpu-busy" : status != nullptr ? status->code : "";
+  std::string_view code = status != nullptr ? status->code : "";
+  // The driver has several statuses for a context that the compute mode forbids, 999 among them.
+  const bool is_reserved = failure.step == "context" &&
+                           (failure.status == driver_status::unavailable ||
+                            (code.empty() && device != nullptr && device->compute_mode != 0));
+  if (is_reserved || (code.empty() && failure.gpu_was_full)) code = "gpu-busy";
   // The rules for the hardware have already looked, and found a GPU.
   if (code.empty() || code == "no-gpu") {
     return make_finding("call-failed", summary, {},
@@ -77,11 +78,9 @@ Finding explain_status(const Inquiry& inquiry, const StepFailure& failure,
   Finding finding = general_finding(code, summary);
   if (code == "driver-too-old") finding.fixes = {newer_driver_fix(inquiry, {})};
   if (code == "gpu-busy" && device != nullptr) {
-    const bool is_full =
-        failure.status != driver_status::invalid_device && !has_text(status->meaning, "exclusive");
     finding.evidence = {summary};
     finding.summary = text("GPU {} is {}, so it could not be tested. The install is not at fault.",
-                           device->index, is_full ? "full" : "reserved for another process");
+                           device->index, is_reserved ? "in exclusive or prohibited mode" : "full");
     finding.fixes = {{"See which processes hold it, and run the check again when it is free.",
                       "nvidia-smi", false, false, ""}};
     finding.severity = Severity::warning;

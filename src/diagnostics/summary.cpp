@@ -24,13 +24,20 @@ void add_libraries(const Inquiry& inquiry, Report& report) {
   for (const Resolved& resolved : inquiry.outcome.libraries) {
     const Library& library = *resolved.need.library;
     if (&library == &driver_library() || !resolved.needed_directly) continue;
-    const bool failed =
-        resolved.files.empty() || has_error(report, [&](const Finding& each) {
-          return each.library == library.name || contains(each.also_affects, library.name);
-        });
+    const auto is_about_it = [&](const Finding& each) {
+      return each.library == library.name || contains(each.also_affects, library.name);
+    };
+    Health health = has_error(report, is_about_it) ? Health::failed : Health::ok;
+    if (health == Health::ok && resolved.files.empty()) {
+      // Something that it needs is at fault, or is the driver, which was not asked for.
+      health = has_error(report, [](const Finding&) { return true; }) ? Health::failed
+                                                                      : Health::unchecked;
+    }
+    if (health == Health::unchecked)
+      report.not_checked.push_back(text("whether {} loads: it links to the driver", library.title));
     report.libraries.push_back({std::string(library.name),
                                 version_of(inquiry.machine, resolved.path), resolved.path,
-                                resolved.place.origin, failed ? Health::failed : Health::ok});
+                                resolved.place.origin, health});
   }
 }
 
@@ -127,7 +134,10 @@ Report summarize(const Inquiry& inquiry, Level level, std::vector<Finding> findi
   add_driver(inquiry, report);
   const int proven = add_devices(inquiry, report);
 
-  report.not_checked = observed.not_checked;
+  append(report.not_checked, observed.not_checked);
+  if (!report.cuda.known() && framework == nullptr)
+    report.not_checked.emplace_back(
+        "the driver against the target's CUDA: its files do not show which that is");
   bool incomplete = any_where(observed.failures, [](const StepFailure& each) {
     return each.kind == FailureKind::not_started;
   });

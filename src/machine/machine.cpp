@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "binary/bytes.hpp"
 #include "support/limits.hpp"
 #include "support/lists.hpp"
 #include "support/paths.hpp"
@@ -51,7 +52,7 @@ struct Machine::Memory {
   Table<Symbols> symbols;
   Table<std::vector<GpuCode>> gpu_code;
   Table<std::string> constants;
-  Table<std::string> exported_data;
+  Table<std::uint32_t> exported_numbers;
   std::optional<std::vector<CacheEntry>> loader_cache;
 };
 
@@ -194,12 +195,12 @@ const std::string& Machine::constant(const std::string& path, std::string_view p
                     [&] { return find_constant(File(file), prefix); });
 }
 
-const std::string& Machine::exported_data(const std::string& path, std::string_view symbol) const {
+std::uint32_t Machine::exported_number(const std::string& path, std::string_view symbol) const {
   const std::string file = file_to_open(path);
-  return remembered(memory_->exported_data, text("{}\n{}", symbol, file), [&] {
+  return remembered(memory_->exported_numbers, text("{}\n{}", symbol, file), [&] {
     const auto address = symbols(path).address_of(symbol);
     const auto offset = address ? elf(path).offset_of(*address) : std::nullopt;
-    return offset ? File(file).read(*offset, 4) : "";
+    return offset ? u32(File(file).read(*offset, 4), 0) : 0;
   });
 }
 

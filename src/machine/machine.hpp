@@ -106,9 +106,9 @@ class Machine {
   [[nodiscard]] const std::vector<GpuCode>& gpu_code(const std::string& path) const;
   [[nodiscard]] const std::string& constant(const std::string& path, std::string_view prefix) const;
 
-  /// The first bytes of data that the library exports under this name.
-  [[nodiscard]] const std::string& exported_data(const std::string& path,
-                                                 std::string_view symbol) const;
+  /// The 32-bit number that the library exports under this name, or 0.
+  [[nodiscard]] std::uint32_t exported_number(const std::string& path,
+                                              std::string_view symbol) const;
 
   [[nodiscard]] const std::vector<CacheEntry>& loader_cache() const;
 

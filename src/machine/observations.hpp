@@ -28,6 +28,7 @@ struct StepFailure {
   int status = 0;
   std::string detail{};  ///< The loader's message, the signal, or the numbers that differ.
   std::string output{};  ///< The last that the child printed.
+  bool gpu_was_full = false;
 };
 
 struct ObservedDevice {

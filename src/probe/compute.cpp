@@ -141,6 +141,14 @@ void convolution_step(Caller& call, const ObservedDevice& /*device*/) {
   expect_equal(call, "cudnn", "cudnnConvolutionForward", result.read(), expected);
 }
 
+/// cuBLAS and cuDNN report a want of memory for their own kernels as an error of another kind.
+bool is_nearly_full(Caller& call) {
+  constexpr size_t enough_bytes = size_t{256} << 20;
+  size_t free = 0;
+  size_t total = 0;
+  return call.attempt(nv::cuMemGetInfo_v2, &free, &total) == 0 && free < enough_bytes;
+}
+
 struct ComputeStep {
   std::string_view name;
   std::string_view library;
@@ -177,6 +185,7 @@ void compute_on(Caller& call, int index) {
       device.verified.emplace_back(step.name);
       continue;
     }
+    call.observed.failures.back().gpu_was_full = is_nearly_full(call);
     // After a fault in a kernel, every later call in that context fails in the same way.
     if (step.others_rely_on_it || call.attempt(nv::cuCtxSynchronize) != 0) return;
   }

@@ -18,7 +18,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, files, real_path, major)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, plans, tasks, may_initialize)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Progress, task, step, library, call, device)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StepFailure, kind, step, library, call, device, status, detail,
-                                   output)
+                                   output, gpu_was_full)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ObservedDevice, index, name, capability, compute_mode, verified)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ObservedLibrary, name, real_path, version)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Observations, driver_path, driver_version, driver_cuda,

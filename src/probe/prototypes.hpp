@@ -25,6 +25,7 @@ using DevicePointer = unsigned long long;
   X(cuda, cuCtxSynchronize, ()) \
   X(cuda, cuCtxEnablePeerAccess, (Handle, unsigned)) \
   X(cuda, cuMemAlloc_v2, (DevicePointer*, size_t)) \
+  X(cuda, cuMemGetInfo_v2, (size_t*, size_t*)) \
   X(cuda, cuMemFree_v2, (DevicePointer)) \
   X(cuda, cuMemcpyHtoD_v2, (DevicePointer, const void*, size_t)) \
   X(cuda, cuMemcpyDtoH_v2, (void*, DevicePointer, size_t)) \

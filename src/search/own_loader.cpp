@@ -217,6 +217,7 @@ void OwnLoader::load(const Request& request, const std::string& file, const Plac
     if (!known || known->library == request.need.library || contains(request.pending, name) ||
         !assembly.loads())
       continue;
+    if (for_other_loader_ && known->library->role == Role::driver) continue;
     Request dependency{{known->library}, {name}, file, true, request.pending};
     dependency.pending.push_back(soname);
     const Selection selection = select(assembly.process, dependency);

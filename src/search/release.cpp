@@ -1,6 +1,5 @@
 #include "search/release.hpp"
 
-#include "binary/bytes.hpp"
 #include "machine/packages.hpp"
 #include "support/lists.hpp"
 #include "support/paths.hpp"
@@ -18,7 +17,7 @@ Version version_in_name(const Machine& machine, const std::string& path) {
 
 Version exported_version(const Machine& machine, const std::string& path, const Part& part) {
   if (part.version_symbol.empty()) return {};
-  const auto packed = static_cast<int>(u32(machine.exported_data(path, part.version_symbol), 0));
+  const auto packed = static_cast<int>(machine.exported_number(path, part.version_symbol));
   const Version version{packed >> 16, (packed >> 8) & 0xff, packed & 0xff};
   return version.major == part.major ? version : Version{};
 }

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "catalog/releases.hpp"
 #include "search/glibc.hpp"
 #include "search/inspect.hpp"
 #include "search/linking.hpp"
@@ -128,7 +129,13 @@ class Prediction {
           major >= 0)
         return {major};
     }
-    return {};
+    // nvcc links the runtime statically, and then only the version of its PTX shows the CUDA.
+    Version newest;
+    for (const GpuCode& code : machine_.gpu_code(target_.file))
+      newest = std::max(newest, code.ptx_isa);
+    const Toolkit* first =
+        first_where(all_toolkits(), [&](const Toolkit& each) { return each.ptx >= newest; });
+    return newest.known() && first != nullptr ? first->cuda : Version{};
   }
 
   void open_driver() {
@@ -223,7 +230,7 @@ class Prediction {
     const auto known = identify(name);
     const auto asking = known_file(lookup.requester);
     const std::string requester = lookup.requester ? process_.objects[*lookup.requester].path : "";
-    const std::string path = lookup.object ? process_.objects[*lookup.object].path : "";
+    const std::string path = lookup.object ? lookup.attempts.back().path : "";
 
     std::optional<Fault> fault;
     if (!lookup.object) {
@@ -240,7 +247,7 @@ class Prediction {
         fault = missing_symbols(machine_, requester, path);
         if (!fault) fault = version_clash(machine_, requester, path);
       }
-      if (fault) fault->place = process_.objects[*lookup.object].place;
+      if (fault) fault->place = lookup.attempts.back().place;
       if (fault && fault->asked_by.empty()) fault->asked_by = requester;
     }
     if (fault) add_problem(*fault, lookup.requester, severity, &lookup);
@@ -257,8 +264,8 @@ class Prediction {
           Resolved{need_for(known), {file_name(lookup.name)}, lookup.attempts});
       listed->needed_directly = false;
       if (lookup.object) {
-        listed->path = process_.objects[*lookup.object].path;
-        listed->place = process_.objects[*lookup.object].place;
+        listed->path = lookup.attempts.back().path;
+        listed->place = lookup.attempts.back().place;
         objects_[known.library] = *lookup.object;
       }
     }
@@ -326,7 +333,8 @@ class Prediction {
         sound = collect(id, seen, files) && sound;
     }
     const Problem* problem = outcome_.problem_about(std::string(library.name));
-    const bool whole = problem == nullptr || problem->fault.kind != FaultKind::part_missing;
+    const bool whole = problem == nullptr || (problem->fault.kind != FaultKind::part_missing &&
+                                              problem->fault.kind != FaultKind::wrong_library);
     return collect(main, seen, files) && sound && whole ? files : Strings{};
   }
 

@@ -1,0 +1,13 @@
+# A project of its own, as a user's would be: cmake -S examples -B build/examples
+cmake_minimum_required(VERSION 3.22)
+project(cuload_examples LANGUAGES CXX)
+
+if(NOT TARGET cuload::cuload)
+  find_package(cuload REQUIRED)
+endif()
+
+add_executable(cudnn_version cudnn_version.cpp)
+cuload_link(cudnn_version cudnn)
+
+add_executable(cpu_fallback cpu_fallback.cpp)
+cuload_link(cpu_fallback cudart cublas)

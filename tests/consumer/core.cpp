@@ -1,0 +1,3 @@
+#include <cuload/cudnn.hpp>
+
+size_t core_version() { return cuload::cudnnGetVersion(); }

@@ -1,0 +1,164 @@
+// Each test runs in a process of its own, since nothing is ever unloaded.
+#include <dlfcn.h>
+
+#include <atomic>
+#include <cstdlib>
+#include <cuload/cuload.hpp>
+#include <cuload/detail/binding.hpp>
+#include <thread>
+
+#include "catch.hpp"
+#include "stack.hpp"
+#include "support/lists.hpp"
+#include "system/modules.hpp"
+
+using namespace cuload::testing;
+
+// As the generator writes them for cuDNN 9.12 on CUDA 12.4.
+namespace cuload {
+namespace detail {
+constexpr Binding cudnn_binding{"cudnn", {12, 4}, {9, 12, 0}};
+}
+CULOAD_BIND(cudnn, size_t, cudnnGetVersion, (), ())
+CULOAD_BIND(cudnn, int, cudnnFromTheFuture, (int value), (value))
+}  // namespace cuload
+
+namespace {
+
+bool is_mapped(std::string_view name) {
+  return any_where(mapped_modules(),
+                   [&](const MappedModule& module) { return has_text(module.path, name); });
+}
+
+template <class Call>
+cuload::PreconditionNotMetError error_of(Call call) {
+  try {
+    call();
+  } catch (const cuload::PreconditionNotMetError& error) {
+    return error;
+  }
+  FAIL("nothing was thrown");
+  std::abort();
+}
+
+}  // namespace
+
+TEST_CASE("nothing is loaded before the first call, and then the driver and the parts come first") {
+  const Stack stack;
+  stack.enter();
+  CHECK_FALSE(is_mapped("libcu"));
+  CHECK(cuload::cudnnGetVersion() == 91002);
+  Strings order;
+  for (const MappedModule& module : mapped_modules()) {
+    if (has_text(module.path, stack.root())) order.push_back(module.soname);
+  }
+  CHECK(order.front() == "libcuda.so.1");
+  CHECK(order.back() == "libcudnn.so.9");
+  CHECK(contains(order, "libcudnn_engines_precompiled.so.9"));
+  CHECK(dlsym(RTLD_DEFAULT, "cudnnGetVersion") == nullptr);
+}
+
+TEST_CASE("a failed load explains itself, and the next call tries again") {
+  const Stack stack;
+  stack.enter();
+  stack.folder("empty");
+  cuload::set_directory("cudnn", stack.at("empty"));
+  const auto error = error_of(cuload::cudnnGetVersion);
+  CHECK(std::string_view(error.what())
+            .starts_with("PreconditionNotMetError: Cannot load cudnn shared library, which "
+                         "cudnnGetVersion needs.\n  Cause ["));
+  CHECK_SAYS(error.what(), "Looked for libcudnn.so.9 in:\n    " + stack.at("empty") +
+                               "  set_directory  not there");
+  CHECK_SAYS(error.what(), "Suggestions:\n    1. ");
+  CHECK_SAYS(error.what(), "LD_LIBRARY_PATH");
+  CHECK(error.finding().library == "cudnn");
+
+  cuload::set_directory("cudnn", "");
+  CHECK(cuload::cudnnGetVersion() == 91002);
+}
+
+TEST_CASE("files that would crash or hang the loader give an error") {
+  const Stack stack;
+  stack.enter();
+  const auto code = [] { return error_of(cuload::cudnnGetVersion).finding().code; };
+  const std::string whole = stack.read("lib/libcudnn_ops.so.9");
+  stack.write("lib/libcudnn_ops.so.9", whole.substr(0, 4096));
+  CHECK(code() == "file-corrupt");
+  stack.pipe("lib/libcudnn_ops.so.9");
+  CHECK(code() == "file-corrupt");
+  stack.remove("lib/libcudnn_ops.so.9");
+  CHECK(code() == "sublibrary-missing");
+  CHECK(cuload::try_load("cudnn", "12").status == cuload::LoadStatus::broken);
+  CHECK_FALSE(is_mapped("libcudnn"));
+}
+
+TEST_CASE("a function that the release lacks is named with the file and its version") {
+  const Stack stack;
+  stack.enter();
+  const auto error = error_of([] { cuload::cudnnFromTheFuture(1); });
+  CHECK(error.finding().code == "symbol-missing");
+  CHECK_SAYS(error.what(), stack.at("lib/libcudnn.so.9") +
+                               " is version 9.10.2, which has no function cudnnFromTheFuture");
+  CHECK_FALSE(cuload::has_function("cudnn", "cudnnFromTheFuture"));
+  CHECK(CULOAD_HAS_FUNCTION("cudnn", cudnnCreate));
+}
+
+TEST_CASE("a copy that the host has loaded is used, unless it is unsuitable or overridden") {
+  const Stack stack;
+  stack.enter();
+  stack.put_cudnn("host", {9, 1, 0}, 12);
+  REQUIRE(Module::open(stack.at("host/libcudnn.so.9")).is_open());
+  CHECK(error_of(cuload::cudnnGetVersion).finding().code == "other-copy-already-loaded");
+  unsetenv("CULOAD_CUDNN_DIR");
+  CHECK(cuload::try_load("cudnn", "13").finding.code == "other-copy-already-loaded");
+  CHECK(cuload::cudnnGetVersion() == 90100);
+  CHECK(cuload::try_load("cudnn").found_via == "already loaded");
+}
+
+TEST_CASE("LD_LIBRARY_PATH set after the start reaches NVIDIA's libraries, and not the system's") {
+  const Stack stack;
+  stack.enter();
+  unsetenv("CULOAD_CUFFT_DIR");
+  stack.copy("late/libcufft.so.10.0", build({"libcufft.so.10.0", "", {"libhelper.so"}}));
+  stack.copy("late/libhelper.so", build({"libhelper.so"}));
+  setenv("LD_LIBRARY_PATH", stack.at("late").c_str(), 1);
+  CHECK(cuload::try_load("cufft", "10.0").finding.code == "variable-set-after-start");
+  stack.copy("late/libcufft.so.10.0", build({"libcufft.so.10.0"}));
+  CHECK(cuload::try_load("cufft", "10.0").found_via == "LD_LIBRARY_PATH");
+}
+
+TEST_CASE("threads that make their first call together all get the answer") {
+  const Stack stack;
+  stack.enter();
+  std::atomic<int> right{0};
+  std::vector<std::thread> threads(16);
+  for (std::thread& thread : threads)
+    thread = std::thread([&] {
+      right += cuload::cudnnGetVersion() == 91002 && cuload::try_load("cublas", "12") ? 1 : 0;
+    });
+  for (std::thread& thread : threads) thread.join();
+  CHECK(right == 16);
+}
+
+TEST_CASE("the log has warnings by default, and each step with CULOAD_LOG=debug") {
+  const Stack stack;
+  stack.enter();
+  std::string logged;
+  cuload::set_log_sink([&](cuload::LogLevel level, std::string_view message) {
+    logged += text("{} {}\n", static_cast<int>(level), message);
+    throw std::runtime_error("a sink that fails");
+  });
+  unsetenv("CULOAD_CUDNN_DIR");
+  stack.write("bad/libcudnn.so.9", "");
+  setenv("LD_LIBRARY_PATH", (stack.at("bad") + ":" + stack.at("lib")).c_str(), 1);
+  cuload::cudnnGetVersion();
+  CHECK(words(logged, "\n").size() == 2);
+  CHECK_SAYS(logged, "2 passed over " + stack.at("bad/libcudnn.so.9"));
+  CHECK_SAYS(logged, "2 The program was built against cuDNN 9.12.0, and finds cuDNN 9.10.2.");
+
+  setenv("CULOAD_LOG", "Debug", 1);
+  REQUIRE(cuload::try_load("cudart"));
+  CHECK_SAYS(logged,
+             "0 cudart: " + stack.at("lib") + " (CULOAD_CUDART_DIR): takes the CUDA 12 runtime");
+  cuload::set_log_sink({});
+}

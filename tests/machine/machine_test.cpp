@@ -1,0 +1,67 @@
+#include "machine/machine.hpp"
+
+#include "catch.hpp"
+#include "machine/packages.hpp"
+#include "machine/python.hpp"
+#include "scratch.hpp"
+
+using namespace cuload;
+using namespace cuload::testing;
+
+TEST_CASE("no link leads out of the root") {
+  const Scratch root;
+  root.write("/etc/passwd", "inside");
+  root.link("/absolute", "/etc/passwd");
+  root.link("/a/climbing", "../../../../../../etc/passwd");
+  root.link("/loop", "loop");
+  root.link("/broken", "/bin/sh");
+  const Machine machine(root.root(), {});
+  CHECK(machine.contents("/absolute") == "inside");
+  CHECK(machine.contents("/a/climbing") == "inside");
+  CHECK(machine.entry("/loop").kind == EntryKind::link_loop);
+  CHECK(machine.entry("/broken").kind == EntryKind::broken_link);
+  CHECK(machine.entry("/broken/below").kind == EntryKind::missing);
+}
+
+TEST_CASE("an assumed link is seen only by the copy that assumes it") {
+  const Scratch root;
+  root.write("/real", "text");
+  const Machine machine(root.root(), {});
+  Machine changed = machine;
+  changed.assume_link("/new/folder/link", "/real");
+  CHECK(changed.contents("/new/folder/link") == "text");
+  CHECK_FALSE(machine.exists("/new/folder/link"));
+}
+
+TEST_CASE("an interpreter's site-packages follow its environment") {
+  const Scratch root;
+  for (const char* folder :
+       {"/venv/lib/python3.11/site-packages", "/usr/lib/python3/dist-packages",
+        "/home/.local/lib/python3.11/site-packages", "/home/.local/lib/python3.9/site-packages"}) {
+    root.folder(folder);
+  }
+  root.write("/usr/bin/python3.11", "");
+  root.link("/usr/bin/python3", "python3.11");
+  root.link("/venv/bin/python", "/usr/bin/python3");
+  root.link("/venv/lib64", "lib");
+  root.write("/venv/pyvenv.cfg", "home = /usr/bin\r\ninclude-system-site-packages = false\r\n");
+  const Machine machine(root.root(), {{"HOME", "/home"}, {"PATH", "/usr/bin"}});
+  CHECK(sites_of(machine, "/venv/bin/python") == Strings{"/venv/lib/python3.11/site-packages"});
+  CHECK(active_sites(machine) ==
+        Strings{"/home/.local/lib/python3.11/site-packages", "/usr/lib/python3/dist-packages"});
+}
+
+TEST_CASE("a file's owner is found through links") {
+  const Scratch root;
+  root.write("/env/targets/x/lib/libcudart.so.12.9.79", "");
+  root.link("/env/lib/libcudart.so.12", "../targets/x/lib/libcudart.so.12.9.79");
+  root.write("/env/conda-meta/cuda-cudart_linux-64-12.9.79-h3f_0.json",
+             "{\"files\": [\n \"targets/x/lib/libcudart.so.12.9.79\"\n]}");
+  root.write("/env/lib/libcublas.so.12", "");
+  const Machine machine(root.root(), {});
+  const std::vector<Package> owners = owners_of(machine, "/env/lib/libcudart.so.12");
+  REQUIRE(owners.size() == 1);
+  CHECK(owners[0].name == "cuda-cudart_linux-64");
+  CHECK(owners[0].number() == Version{12, 9, 79});
+  CHECK(owners_of(machine, "/env/lib/libcublas.so.12").empty());
+}

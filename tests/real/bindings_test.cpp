@@ -1,0 +1,149 @@
+// Typed calls into NVIDIA's real libraries, of the release in CULOAD_TEST_CUDA. None needs a GPU.
+#include <cuload/cublas.hpp>
+#include <cuload/cublaslt.hpp>
+#include <cuload/cuda.hpp>
+#include <cuload/cudart.hpp>
+#include <cuload/cudnn.hpp>
+
+#include "catch.hpp"
+#include "release.hpp"
+#include "support/lists.hpp"
+#include "system/modules.hpp"
+
+using namespace cuload::testing;
+
+namespace {
+
+/// The functions that a header declares, as the C compiler lists them.
+Strings declared_in(const std::string& header, const std::string& own_files,
+                    const std::string& flag) {
+  const Scratch scratch;
+  scratch.write("all.c", "#include <" + header + ">\n");
+  REQUIRE(run({"gcc", "-fsyntax-only", flag, "-aux-info", scratch.at("list"), "-I",
+               release_path("include"), scratch.at("all.c")})
+              .exit_code == 0);
+  Strings names;
+  for (const std::string& line : words(scratch.read("list"), "\n")) {
+    if (has_text(line, "/" + own_files) && has_text(line, "*/ extern "))
+      add_once(names, words(line.substr(0, line.find(" (")), " *").back());
+  }
+  return names;
+}
+
+}  // namespace
+
+TEST_CASE("typed calls reach the real libraries, which the program is not linked to") {
+  use_release();
+  CHECK_OMITS(run({"ldd", program_path()}).output, "libcu");
+  CHECK(cuload::cudnnGetVersion() == CUDNN_VERSION);
+  CHECK(cuload::cudnnGetCudartVersion() / 1000 == CUDART_VERSION / 1000);
+  CHECK(cuload::cublasLtGetVersion() / 100 == CUBLAS_VER_MAJOR * 100 + CUBLAS_VER_MINOR);
+  CHECK(std::string(cuload::cudaGetErrorName(cudaErrorNoDevice)) == "cudaErrorNoDevice");
+  CHECK(cuload::try_load("cudnn").version ==
+        cuload::Version{CUDNN_MAJOR, CUDNN_MINOR, CUDNN_PATCHLEVEL});
+}
+
+TEST_CASE("a part of cuDNN can be the first to be called, with its folder on no search path") {
+  use_release();
+  cudnnConvolutionDescriptor_t convolution = nullptr;
+  CULOAD_CHECK(cuload::cudnnCreateConvolutionDescriptor(&convolution));
+  CHECK(convolution != nullptr);
+  CHECK_THROWS_AS(CULOAD_CHECK(cuload::cudnnSetConvolutionGroupCount(convolution, -1)),
+                  cuload::CallFailedError);
+}
+
+TEST_CASE("a real cuDNN that lacks a part gives an error, and does not abort") {
+  use_release();
+  const Scratch scratch;
+  const std::string name = text("libcudnn.so.{}", CUDNN_MAJOR);
+  scratch.copy(name, release_path("lib/" + name));
+  cuload::set_directory("cudnn", scratch.root());
+  CHECK_THROWS_AS(cuload::cudnnGetVersion(), cuload::PreconditionNotMetError);
+  CHECK(cuload::try_load("cudnn").finding.code == "sublibrary-missing");
+}
+
+TEST_CASE("renames, overloads, templates and default arguments are as NVIDIA's") {
+  use_release();
+  int version = 0;
+  // The export without _v2 takes no handle.
+  CHECK(cuload::cublasGetVersion(nullptr, &version) == CUBLAS_STATUS_SUCCESS);
+  CHECK(version / 10000 == CUBLAS_VER_MAJOR);
+  CHECK(cuload::cudaCreateChannelDesc<float2>().y == 32);
+  CHECK(cuload::cublasGemmEx(nullptr, CUBLAS_OP_N, CUBLAS_OP_N, 1, 1, 1, nullptr, nullptr,
+                             CUDA_R_32F, 1, nullptr, CUDA_R_32F, 1, nullptr, nullptr, CUDA_R_32F, 1,
+                             CUDA_R_32F, CUBLAS_GEMM_DEFAULT) == CUBLAS_STATUS_NOT_INITIALIZED);
+  cublasLtMatrixLayoutOpaque_t layout{};
+  CHECK(cuload::cublasLtMatrixLayoutInit(&layout, CUDA_R_32F, 4, 4, 4) == CUBLAS_STATUS_SUCCESS);
+
+  // These succeed or fail with the GPU, as the plain call does.
+  int count = 0;
+  const cudaError_t status = cuload::cudaGetDeviceCount(&count);
+  float* values = nullptr;
+  CHECK(cuload::cudaMalloc(&values, 16) == status);
+  CHECK(cuload::cudaMemsetAsync(values, 0, 16) == status);
+}
+
+TEST_CASE("source files that differ in the per-thread macro get different functions") {
+  use_release();
+  CHECK(per_thread_copy() != reinterpret_cast<void*>(&cuload::cudaMemcpy));
+  const Scratch scratch;
+  scratch.copy("libcuda.so.1",
+               build({"libcuda.so.1",
+                      "int cuMemcpyHtoD(void) { return 1; } int cuMemcpyHtoD_v2(void) { return 2; }"
+                      "int cuMemcpyHtoD_v2_ptds(void) { return 3; }",
+                      {"libc.so.6"}}));
+  cuload::set_directory("cuda", scratch.root());
+  CHECK(cuload::cuMemcpyHtoD(0, nullptr, 0) == 2);
+  CHECK(per_thread_upload() == 3);
+  CHECK_FALSE(CULOAD_HAS_FUNCTION("cuda", cuMemFree));
+}
+
+TEST_CASE("every function that the headers declare is bound, to a name that the library exports") {
+  use_release();
+  const auto [library, header, own_files] = GENERATE(table<std::string, std::string, std::string>(
+      {{"cuda", "cuda.h", "cuda.h"},
+       {"cudart", "cuda_runtime_api.h", "cuda_runtime_api.h"},
+       {"cublas", "cublas_v2.h", "cublas_api.h"},
+       {"cublaslt", "cublasLt.h", "cublasLt.h"},
+       {"cudnn", "cudnn.h", "cudnn"}}));
+  const std::string generated = read_file(CULOAD_TEST_BINDINGS "/cuload/" + library + ".hpp");
+  for (const char* flag : {"-DPLAIN", "-DCUDA_API_PER_THREAD_DEFAULT_STREAM"}) {
+    const Strings names = declared_in(header, own_files, flag);
+    CHECK(names.size() > 40);
+    for (const std::string& name : names) {
+      INFO(name);
+      CHECK(has_text(generated, ", " + name + ", ("));
+      // No driver is here to ask, and NVIDIA declares one function of cuBLASLt that it does not
+      // export.
+      if (library != "cuda" && name != "cublasLtDisableCpuInstructionsSetMask")
+        CHECK(cuload::has_function(library, name));
+    }
+  }
+}
+
+TEST_CASE("a function that is never called leaves nothing in the program") {
+  const std::string program = read_file(program_path());
+  // Spelt in pieces, or this test would put the names there itself.
+  CHECK(has_text(program, replace_all("cudnnGetCudart-Version", "-", "")));
+  CHECK_FALSE(has_text(program, replace_all("cudnnSpatial-TfSamplerForward", "-", "")));
+}
+
+TEST_CASE("nvcc accepts the bindings, with the overloads that only it has") {
+  const std::string nvcc = release_path("bin/nvcc");
+  if (run({nvcc, "--version"}).exit_code != 0) SKIP_TEST("this release has no nvcc");
+  const Scratch scratch;
+  scratch.write("kernel.cu", R"(#include <cuload/cudart.hpp>
+    __device__ float value;
+    __global__ void kernel(int) {}
+    void use(float x, int blocks, int threads, cudaLaunchConfig_t* launch) {
+      CULOAD_CHECK(cuload::cudaMemcpyToSymbol(value, &x, sizeof x));
+      cuload::cudaOccupancyMaxPotentialBlockSize(&blocks, &threads, kernel);
+      cuload::cudaLaunchKernelEx(launch, kernel, 1);
+    })");
+  const Ran ran = run({nvcc, "-std=c++17", "--default-stream=per-thread", "-c",
+                       scratch.at("kernel.cu"), "-o", scratch.at("kernel.o"), "-I",
+                       CULOAD_TEST_BINDINGS, "-I", std::string(CULOAD_SOURCE_FOLDER) + "/include"});
+  INFO(ran.errors);
+  REQUIRE(ran.exit_code == 0);
+  CHECK_OMITS(run({"nm", "-u", scratch.at("kernel.o")}).output, " cuda");
+}

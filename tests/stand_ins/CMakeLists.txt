@@ -1,0 +1,31 @@
+add_custom_target(stand_ins)
+
+# One stand-in under one of NVIDIA's names, as in add_stand_in(cudart.cpp cudart 11.0).
+function(add_stand_in source stem suffix)
+  set(name stand_in_${stem}_${suffix})
+  string(REGEX MATCH "^[0-9]+" major ${suffix})
+  add_library(${name} SHARED ${source})
+  target_compile_definitions(${name} PRIVATE STAND_IN_MAJOR=${major})
+  target_compile_features(${name} PRIVATE cxx_std_20)
+  cuload_enable_warnings(${name})
+  set_target_properties(${name} PROPERTIES
+    OUTPUT_NAME ${stem} SUFFIX .so.${suffix} CXX_VISIBILITY_PRESET hidden
+    LIBRARY_OUTPUT_DIRECTORY "${cuload_BINARY_DIR}/stand_ins" BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN")
+  if(NOT stem STREQUAL "cuda")
+    target_link_libraries(${name} PRIVATE stand_in_cuda_1)
+  endif()
+  add_dependencies(stand_ins ${name})
+endfunction()
+
+add_stand_in(driver.cpp cuda 1)
+add_stand_in(nvml.cpp nvidia-ml 1)
+add_stand_in(nccl.cpp nccl 2)
+foreach(suffix 10.2 11.0 12)
+  add_stand_in(cudart.cpp cudart ${suffix})
+endforeach()
+foreach(suffix 10 11 12)
+  add_stand_in(cublas.cpp cublas ${suffix})
+endforeach()
+foreach(suffix 7 8 9)
+  add_stand_in(cudnn.cpp cudnn ${suffix})
+endforeach()
