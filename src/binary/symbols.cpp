@@ -81,8 +81,9 @@ bool Symbols::has_version(size_t index, std::string_view version) const {
   return defined != nullptr && defined->name == version;
 }
 
-std::vector<Import> Symbols::imports() const {
-  std::vector<Import> imports;
+const std::vector<Import>& Symbols::imports() const {
+  if (imports_) return *imports_;
+  std::vector<Import>& imports = imports_.emplace();
   for (size_t index = 1; index < count_; ++index) {
     const unsigned info = number_at<std::uint8_t>(symbols_, index * symbol_size + 4);
     if (is_defined(index) || info >> 4 != global_binding) continue;

@@ -22,12 +22,16 @@ class Symbols {
  public:
   /// `elf` must outlive this.
   Symbols(const File& file, const Elf& elf);
+  Symbols(const Symbols&) = delete;
+  Symbols& operator=(const Symbols&) = delete;
 
   /// False where the table is missing, damaged or past the limit; nothing can then be told from it.
   [[nodiscard]] bool readable() const { return count_ > 0; }
 
+  [[nodiscard]] bool is_of_sound_file() const { return elf_->sound(); }
+
   /// Those that must be found: weak ones are left out.
-  [[nodiscard]] std::vector<Import> imports() const;
+  [[nodiscard]] const std::vector<Import>& imports() const;
 
   /// The address of a symbol that the file defines. An empty `version` asks for none.
   [[nodiscard]] std::optional<std::uint64_t> address_of(std::string_view name,
@@ -50,6 +54,7 @@ class Symbols {
   std::string buckets_;  ///< Of the GNU hash table, where there is one.
   std::string chains_;
   size_t first_hashed_ = 0;
+  mutable std::optional<std::vector<Import>> imports_;
 };
 
 }  // namespace cuload::impl

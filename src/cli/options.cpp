@@ -25,7 +25,7 @@ constexpr double longest_timeout_seconds = 86400;
 
 void add_check_options(CLI::App& app, Options& options) {
   const auto one_of = [](std::initializer_list<std::string> names) {
-    return CLI::IsMember(std::vector<std::string>(names), CLI::ignore_case);
+    return CLI::IsMember(std::vector<std::string>(names), CLI::ignore_case).description("");
   };
   auto* target =
       app.add_option(
@@ -42,11 +42,11 @@ void add_check_options(CLI::App& app, Options& options) {
       ->excludes(target);
   app.add_option("--need", options.needs,
                  "The libraries that are needed; default: cudart,cublas,cudnn")
-      ->type_name("NAME[=VERSION],...")
+      ->type_name("NAME[=VERSION]")
       ->allow_extra_args(false)
       ->excludes(target);
   app.add_option("--loader", options.loader, "Whose search judges stated needs; default: cuload")
-      ->type_name("")
+      ->type_name("cuload|system")
       ->transform(one_of({"cuload", "system"}))
       ->excludes(target);
   app.add_option("--gpus", options.gpus,
@@ -62,10 +62,10 @@ void add_check_options(CLI::App& app, Options& options) {
          },
          "files runs no code; load also starts the driver and opens the libraries; compute, the "
          "default, also runs work on each GPU")
-      ->type_name("")
+      ->type_name("files|load|compute")
       ->transform(one_of({"files", "load", "compute"}));
   app.add_option("--format", options.format, "Default: text")
-      ->type_name("")
+      ->type_name("text|json")
       ->transform(one_of({"text", "json"}));
   app.add_option("--timeout", options.timeout_seconds,
                  "How long one call into NVIDIA's code may take; default 120")

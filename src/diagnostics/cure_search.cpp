@@ -135,6 +135,11 @@ void add_link_options(const Inquiry& inquiry, const Sought& sought, const Candid
                       {alone, &candidate}, {with_folders, &candidate}, {with_files, &candidate}});
 }
 
+bool is_asked_for(const Sought& sought, const Candidate& candidate) {
+  const std::string name = file_name(candidate.sighting.path);
+  return sought.bare_name.empty() ? contains(sought.sonames, name) : name == sought.bare_name;
+}
+
 Candidate judge(const Inquiry& inquiry, const Sought& sought, const Sighting& sighting) {
   const Machine& machine = inquiry.machine;
   const std::string& soname = machine.elf(sighting.path).soname;
@@ -180,6 +185,16 @@ std::vector<Candidate> candidates_for(const Inquiry& inquiry, const Sought& soug
        survey(inquiry.machine, inquiry.target, sought.need.library, name)) {
     candidates.push_back(judge(inquiry, sought, sighting));
   }
+  // Within a folder, the name that is asked for speaks for the copy.
+  for (auto first = candidates.begin(); first != candidates.end();) {
+    const std::string folder = first->sighting.place.folder;
+    const auto last = std::find_if(first, candidates.end(), [&](const Candidate& each) {
+      return each.sighting.place.folder != folder;
+    });
+    std::stable_partition(first, last,
+                          [&](const Candidate& each) { return is_asked_for(sought, each); });
+    first = last;
+  }
   return candidates;
 }
 
@@ -192,8 +207,7 @@ std::optional<TestedCure> find_cure(const Inquiry& inquiry, const Problem& probl
   Strings linked;
   for (const Candidate& candidate : candidates) {
     if (!candidate.suitable() || linked.size() >= most_candidates_tried) continue;
-    const std::string name = file_name(candidate.sighting.path);
-    if (sought.bare_name.empty() ? contains(sought.sonames, name) : name == sought.bare_name) {
+    if (is_asked_for(sought, candidate)) {
       add_folder_options(inquiry, problem, candidate, options);
     }
     if (const std::string real = inquiry.machine.real_path(candidate.sighting.path);

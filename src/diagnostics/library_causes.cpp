@@ -198,7 +198,9 @@ class Examination {
                                  ? cure_->outcome.find(*sought_.need.library)
                                  : nullptr;
     if (better != nullptr && better->path != fault_.file && !better->path.empty())
-      finding.evidence.push_back(text("a suitable copy is {}", better->path));
+      finding.evidence.push_back(text("a suitable copy is {}", cure_->candidate != nullptr
+                                                                   ? cure_->candidate->sighting.path
+                                                                   : better->path));
     if (cure_ && row.valid_copy) {
       finding.code = "shadowed-by-other-copy";
       finding.summary =
@@ -263,7 +265,8 @@ class Examination {
         finding.fixes.push_back(advice(text("Give {} the folder {}, or an empty path.",
                                             fault_.place.origin, seen.place.folder)));
       finding.fixes.push_back(advice(
-          text("Without {}, have {} in LD_LIBRARY_PATH.", fault_.place.origin, seen.place.folder)));
+          text("Take back {}, and put {} in LD_LIBRARY_PATH, where other programs find it too.",
+               fault_.place.origin, seen.place.folder)));
       return finding;
     }
     if (seen.lead == Lead::malformed_entry) {

@@ -49,7 +49,7 @@ struct Machine::Memory {
   Table<Strings> folders;
   Table<std::string> contents;
   Table<Elf> elves;
-  Table<Symbols> symbols;
+  Table<std::unique_ptr<Symbols>> symbols;
   Table<std::vector<GpuCode>> gpu_code;
   Table<std::string> constants;
   Table<std::uint32_t> exported_numbers;
@@ -181,7 +181,8 @@ const Elf& Machine::elf(const std::string& path) const {
 
 const Symbols& Machine::symbols(const std::string& path) const {
   const std::string file = file_to_open(path);
-  return remembered(memory_->symbols, file, [&] { return Symbols(File(file), elf(path)); });
+  return *remembered(memory_->symbols, file,
+                     [&] { return std::make_unique<Symbols>(File(file), elf(path)); });
 }
 
 const std::vector<GpuCode>& Machine::gpu_code(const std::string& path) const {

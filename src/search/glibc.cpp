@@ -91,6 +91,11 @@ std::optional<ObjectId> GlibcProcess::loaded_as(const std::string& name) const {
   return static_cast<ObjectId>(object - objects.data());
 }
 
+bool GlibcProcess::is_late(ObjectId id) const {
+  const LoadedObject& object = objects[id];
+  return object.opened_late || (object.requester && is_late(*object.requester));
+}
+
 Places GlibcProcess::rpath_places(std::optional<ObjectId> requester) const {
   Places places;
   const auto add = [&](ObjectId id) {

@@ -55,6 +55,9 @@ class GlibcProcess {
 
   [[nodiscard]] std::optional<ObjectId> loaded_as(const std::string& name) const;
 
+  /// Whether dlopen brought it in, itself or as a dependency.
+  [[nodiscard]] bool is_late(ObjectId id) const;
+
   /// Why a lookup gave no object.
   [[nodiscard]] Fault fault_of(const Lookup& lookup) const;
 

@@ -97,55 +97,88 @@ Fault symbol_fault(const Machine& machine, const std::string& file, const std::s
   return fault;
 }
 
-/// The library that should have had the symbol, where that can be told.
-std::optional<ObjectId> provider_of(const GlibcProcess& process, ObjectId id,
-                                    const Import& import) {
-  if (import.version != nullptr) return process.loaded_as(import.version->file);
-  for (const ObjectId dependency : process.objects[id].dependencies) {
-    const auto known = identify(process.objects[dependency].names.front());
-    const std::string_view prefix = known ? known->library->unversioned_prefix : "";
-    const bool prefixed =
-        !prefix.empty() && import.name.size() > prefix.size() && import.name.starts_with(prefix);
-    if (prefixed && import.name[prefix.size()] >= 'A' && import.name[prefix.size()] <= 'Z')
-      return dependency;
-  }
-  return std::nullopt;
-}
-
 /// True also where a table cannot be read: no alarm is raised on a guess.
-bool may_define(const Machine& machine, const std::string& path, const Import& import) {
-  const Symbols& symbols = machine.symbols(path);
+bool may_define(const Symbols& symbols, const Import& import) {
   return !symbols.readable() ||
          symbols.address_of(import.name, import.version != nullptr ? import.version->name : "");
 }
+
+/// The libraries that one object's symbols may come from. A framework imports many thousands, so
+/// all that does not depend on the symbol is worked out once.
+class Scope {
+ public:
+  Scope(const GlibcProcess& process, ObjectId id)
+      : process_(process), tables_(process.objects.size()) {
+    for (const SymbolVersion& version :
+         process.machine().elf(process.objects[id].path).needed_versions) {
+      by_version_[&version] = process.loaded_as(version.file);
+    }
+    for (const ObjectId dependency : process.objects[id].dependencies) {
+      if (const auto known = identify(process.objects[dependency].names.front()))
+        of_nvidia_[dependency] = known->library;
+    }
+  }
+
+  [[nodiscard]] bool has_nvidia() const { return !of_nvidia_.empty(); }
+  [[nodiscard]] bool is_nvidia(std::optional<ObjectId> id) const {
+    return id && of_nvidia_.contains(*id);
+  }
+
+  /// The library that should have the symbol, where that can be told.
+  std::optional<ObjectId> provider_of(const Import& import) {
+    if (import.version != nullptr) return by_version_[import.version];
+    for (const auto& [id, library] : of_nvidia_) {
+      const std::string_view prefix = library->unversioned_prefix;
+      const bool prefixed =
+          !prefix.empty() && import.name.size() > prefix.size() && import.name.starts_with(prefix);
+      if (prefixed && import.name[prefix.size()] >= 'A' && import.name[prefix.size()] <= 'Z')
+        return id;
+    }
+    return std::nullopt;
+  }
+
+  bool defines(ObjectId id, const Import& import) {
+    if (tables_[id] == nullptr)
+      tables_[id] = &process_.machine().symbols(process_.objects[id].path);
+    return may_define(*tables_[id], import);
+  }
+
+  /// Symbols move between libraries, as the thread functions did into libc.
+  bool anything_defines(const Import& import) {
+    for (ObjectId id = 0; id < tables_.size(); ++id) {
+      if (defines(id, import) && tables_[id]->is_of_sound_file()) return true;
+    }
+    return false;
+  }
+
+ private:
+  const GlibcProcess& process_;
+  std::vector<const Symbols*> tables_;
+  std::map<const SymbolVersion*, std::optional<ObjectId>> by_version_;
+  std::map<ObjectId, const Library*> of_nvidia_;
+};
 
 void add_symbol_faults(const GlibcProcess& process, ObjectId id, SymbolCheck check,
                        std::vector<Fault>& faults) {
   const Machine& machine = process.machine();
   const std::string& file = process.objects[id].path;
-  const Elf& elf = machine.elf(file);
-  if (check == SymbolCheck::among_nvidia &&
-      !any_where(elf.needed, [](const std::string& name) { return identify(name).has_value(); }))
-    return;
+  Scope scope(process, id);
+  if (check == SymbolCheck::among_nvidia && !scope.has_nvidia()) return;
   // A library's unversioned symbols may come from a host, or from a dependency, that is not here.
   const bool scope_is_whole =
-      process.program() && !process.objects[id].opened_late &&
+      process.program() && !process.is_late(id) &&
       !any_where(process.objects, [](const LoadedObject& each) { return each.lacks_dependency; });
 
   std::map<std::optional<ObjectId>, Strings> missing;
-  bool needed_at_load = elf.binds_now || id == process.program();
+  bool needed_at_load = machine.elf(file).binds_now || id == process.program();
   for (const Import& import : machine.symbols(file).imports()) {
-    const auto provider = provider_of(process, id, import);
-    const bool of_nvidia = provider && identify(process.objects[*provider].names.front());
+    const auto provider = scope.provider_of(import);
+    const bool of_nvidia = scope.is_nvidia(provider);
     if ((check == SymbolCheck::among_nvidia && !of_nvidia) || (!provider && !scope_is_whole))
       continue;
-    if (provider && may_define(machine, process.objects[*provider].path, import)) continue;
-    // Symbols move between libraries, as the thread functions did into libc.
-    if (!of_nvidia && any_where(process.objects, [&](const LoadedObject& each) {
-          return machine.elf(each.path).sound() && may_define(machine, each.path, import);
-        })) {
+    if ((provider && scope.defines(*provider, import)) ||
+        (!of_nvidia && scope.anything_defines(import)))
       continue;
-    }
     missing[provider].emplace_back(import.name);
     needed_at_load = needed_at_load || import.is_data;
   }
@@ -168,9 +201,6 @@ std::optional<Fault> host_fault(const GlibcProcess& process, ObjectId id) {
         text("was built for x86-64-v{}, and this CPU lacks {}", elf.x86_level, prose_list(flags))};
   }
   if (!elf.needs_executable_stack) return std::nullopt;
-  bool late = false;
-  for (std::optional<ObjectId> at = id; at; at = process.objects[*at].requester)
-    late = late || process.objects[*at].opened_late;
   const auto libc = process.loaded_as("libc.so.6");
   const Version glibc =
       libc ? newest_defined(machine.elf(process.objects[*libc].path), "GLIBC_") : Version{};
@@ -178,7 +208,8 @@ std::optional<Fault> host_fault(const GlibcProcess& process, ObjectId id) {
       has_text(machine.variable("GLIBC_TUNABLES"), "glibc.rtld.execstack=2") ||
       (process.program() &&
        machine.elf(process.objects[*process.program()].path).needs_executable_stack);
-  if (!late || allowed || glibc < first_glibc_to_refuse_executable_stacks) return std::nullopt;
+  if (!process.is_late(id) || allowed || glibc < first_glibc_to_refuse_executable_stacks)
+    return std::nullopt;
   return Fault{
       FaultKind::executable_stack, file_name(file), file,
       text("asks for an executable stack, which glibc {} refuses to a library that is opened late",
@@ -211,11 +242,12 @@ std::vector<Fault> linking_faults(const GlibcProcess& process, ObjectId id, Symb
 
 std::optional<Fault> missing_symbols(const Machine& machine, const std::string& file,
                                      const std::string& provider) {
+  const std::string& soname = machine.elf(provider).soname;
+  const Symbols& offered = machine.symbols(provider);
   Strings missing;
   for (const Import& import : machine.symbols(file).imports()) {
-    const bool asked_of_it =
-        import.version != nullptr && import.version->file == machine.elf(provider).soname;
-    if (asked_of_it && !may_define(machine, provider, import)) missing.emplace_back(import.name);
+    const bool asked_of_it = import.version != nullptr && import.version->file == soname;
+    if (asked_of_it && !may_define(offered, import)) missing.emplace_back(import.name);
   }
   if (missing.empty()) return std::nullopt;
   return symbol_fault(machine, file, provider, missing);
