@@ -11,6 +11,7 @@ add_library(cuload STATIC
   catalog/libraries.cpp
   catalog/releases.cpp
   catalog/statuses.cpp
+  diagnostics/capability_rules.cpp
   diagnostics/cure.cpp
   diagnostics/cure_search.cpp
   diagnostics/device_rules.cpp
@@ -20,10 +21,12 @@ add_library(cuload STATIC
   diagnostics/library_causes.cpp
   diagnostics/library_rules.cpp
   diagnostics/package_fixes.cpp
+  diagnostics/presence_rules.cpp
   diagnostics/probe_rules.cpp
   diagnostics/release_rules.cpp
   diagnostics/render_json.cpp
   diagnostics/render_text.cpp
+  diagnostics/searched_places.cpp
   diagnostics/shell.cpp
   diagnostics/summary.cpp
   dynload/load.cpp

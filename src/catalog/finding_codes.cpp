@@ -144,7 +144,7 @@ constexpr FindingCode finding_codes[] = {
      "The GPU is bound to nouveau.", "Block nouveau, and reboot into NVIDIA's driver."},
     {"uvm-unavailable",
      "The nvidia-uvm module, which CUDA needs and nvidia-smi does not, is missing or stuck.",
-     "cuInit fails, and /dev/nvidia-uvm is absent or the status is 999.",
+     "cuInit returns 999, or fails while device nodes are absent.",
      "Run nvidia-modprobe, or reload the module."},
     {"fabric-manager-not-running",
      "GPUs that NVSwitch joins wait for a service that is not running.", "cuInit returns 802.",
@@ -216,7 +216,8 @@ constexpr FindingCode finding_codes[] = {
      "Close it to other users, or name it in CULOAD_<LIBRARY>_DIR."},
     {"probe-crashed", "NVIDIA's code ended the process that ran it, and nothing else explains why.",
      "The child process dies during the step that is named. Its last output is kept.",
-     "Read that output, and reinstall the library."},
+     "Read its last output, if there is any, and reinstall the library or the driver whose call is "
+     "named."},
     {"probe-timed-out", "A call did not return.",
      "The child process is silent for `--timeout` during the step that is named.",
      "Look for Xid errors in the kernel log, and reset the GPU or reboot. Allow more time for a "

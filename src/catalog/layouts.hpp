@@ -1,5 +1,5 @@
-// Where things are installed on Linux. In a pattern, * is any text within one name, ~ is the home
-// folder, and {triplet} and {target} are the CPU's.
+// Where things are installed on Linux. In a pattern, * is any text within one name, whose case then
+// does not matter; ~ is the home folder, and {triplet} and {target} are the CPU's.
 #pragma once
 
 #include <span>
@@ -72,11 +72,16 @@ inline constexpr std::string_view compat_driver_folders[] = {"/usr/local/cuda/co
 inline constexpr std::string_view likely_prefixes[] = {
     "/usr/local",
     "/usr/local/*",
+    "/usr/lib/cuda",
     "/opt/*",
+    "/opt/*/*cud*",
+    "/opt/*cud*/*",
     "/opt/conda/envs/*",
     "~/.local",
     "~/*",
-    "~/Downloads/*",
+    "~/*/*cud*",
+    "~/*/.venv",
+    "~/*/venv",
     "~/.conda/envs/*",
     "~/*conda*/envs/*",
     "~/*forge*/envs/*",

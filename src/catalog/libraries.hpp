@@ -34,6 +34,7 @@ struct Part {
   std::string_view version_symbol = {};  ///< Exported data: patch, minor and major, a byte each.
   bool names_cuda = false;               ///< Its constants name the cuBLASLt of its CUDA.
   bool shows_gpu_code = false;           ///< Its GPU code stands for the library's.
+  bool for_training = false;             ///< A program that only infers never opens it.
   bool optional = false;
 };
 

@@ -8,13 +8,13 @@ namespace cuload::impl {
 void Cure::extend(const Cure& later) {
   for (const Link& link : later.links) add_once(links, link);
   for (Edit edit : later.edits) {
-    const bool continues = !edits.empty() && edits.back().variable == edit.variable;
-    if (continues && edit.kind == Edit::Kind::prepend && edits.back().kind != Edit::Kind::unset) {
-      for (const std::string& entry : edits.back().entries) add_once(edit.entries, entry);
-      edit.kind = edits.back().kind;
-    }
-    if (continues && (edit.kind != Edit::Kind::prepend || edits.back().kind == Edit::Kind::prepend))
+    if (!edits.empty() && edits.back().variable == edit.variable) {
+      if (edit.kind == Edit::Kind::prepend) {
+        for (const std::string& entry : edits.back().entries) add_once(edit.entries, entry);
+        if (edits.back().kind != Edit::Kind::prepend) edit.kind = Edit::Kind::set;
+      }
       edits.pop_back();
+    }
     edits.push_back(std::move(edit));
   }
 }

@@ -76,7 +76,28 @@ Cure withdrawing(const Inquiry& inquiry, const Problem& problem) {
     return {text("Unset {}.", place.origin), {{Edit::Kind::unset, place.origin}}};
   if (place.origin == origin::preload)
     return dropping(inquiry.machine, place.origin, problem.fault.file);
-  return dropping(inquiry.machine, std::string(origin::library_path), place.folder);
+  const std::string variable(origin::library_path);
+  Cure cure = dropping(inquiry.machine, variable, place.folder);
+  // A second folder of stubs would only take the place of the first.
+  for (const std::string& entry : words(inquiry.machine.variable(variable), ":;")) {
+    const bool is_of_stubs = problem.fault.kind == FaultKind::stub &&
+                             file_name(inquiry.machine.real_path(entry)) == "stubs";
+    if (is_of_stubs && !cure.empty())
+      cure.extend(dropping(cured(inquiry.machine, cure), variable, entry));
+  }
+  return cure;
+}
+
+/// LD_LIBRARY_PATH as it was meant: the malformed entry, and any like it, made plain.
+Cure respelling(const Machine& machine, const Sighting& sighting) {
+  Strings entries;
+  for (const std::string& entry : words(machine.variable(origin::library_path), ":;")) {
+    Strings meant = machine.is_folder(entry) ? Strings{} : folders_spelt_in(machine, entry);
+    if (entry == sighting.entry) add_once(meant, sighting.place.folder);
+    for (const std::string& each : meant.empty() ? Strings{entry} : meant) add_once(entries, each);
+  }
+  return {text("Write that entry as {}.", sighting.place.folder),
+          {{Edit::Kind::set, std::string(origin::library_path), entries}}};
 }
 
 Strings folders_of(const Machine& machine, const Candidate& candidate) {
@@ -97,17 +118,15 @@ void add_folder_options(const Inquiry& inquiry, const Problem& problem, const Ca
                         {{Edit::Kind::set, setting, {sighting.place.folder}}}},
                        &candidate});
   }
-  const Strings all = folders_of(inquiry.machine, candidate);
-  for (const Strings& folders :
-       all.size() > 1 ? std::vector<Strings>{{all.front()}, all} : std::vector<Strings>{all}) {
-    if (sighting.lead == Lead::malformed_entry) {
-      Cure replacing = dropping(inquiry.machine, std::string(origin::library_path), sighting.entry);
-      replacing.extend(prepending(folders));
-      replacing.summary = text("Replace that entry with {}.", folders.front());
-      options.push_back({replacing, &candidate});
-    }
-    options.push_back({prepending(folders), &candidate});
-  }
+  if (sighting.lead == Lead::malformed_entry)
+    options.push_back({respelling(inquiry.machine, sighting), &candidate});
+  // The copy may be a lone link, whose parts lie beside the real file.
+  const std::string real_folder = parent_of(inquiry.machine.real_path(sighting.path));
+  std::vector<Strings> choices{{sighting.place.folder}};
+  if (real_folder != inquiry.machine.real_path(sighting.place.folder))
+    choices.push_back({real_folder});
+  add_once(choices, folders_of(inquiry.machine, candidate));
+  for (const Strings& folders : choices) options.push_back({prepending(folders), &candidate});
 }
 
 void add_link_options(const Inquiry& inquiry, const Sought& sought, const Candidate& candidate,

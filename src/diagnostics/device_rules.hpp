@@ -1,4 +1,4 @@
-// How many GPUs the target gets, and whether there is code for them.
+// How many GPUs the target gets.
 #pragma once
 
 #include <optional>
@@ -9,14 +9,5 @@ namespace cuload::impl {
 
 /// `devices-hidden` or `too-few-gpus`.
 std::optional<Diagnosis> missing_devices(const Inquiry& inquiry);
-
-/// From best to worst. `doubtful`: a desktop cubin on a Tegra, which NVIDIA does not promise.
-enum class Fit { native, compiled, doubtful, ptx_too_new, none };
-
-/// How the code in one file would run on a GPU. `newest_ptx` is the driver's, and may be unknown.
-Fit fit_of(const std::vector<GpuCode>& codes, Version capability, Version newest_ptx);
-
-/// At most one finding for each kind of GPU. A finding's device is the first of its kind.
-std::vector<Finding> unsupported_gpus(const Inquiry& inquiry);
 
 }  // namespace cuload::impl

@@ -1,12 +1,15 @@
 #include "diagnostics/diagnose.hpp"
 
+#include "diagnostics/capability_rules.hpp"
 #include "diagnostics/device_rules.hpp"
 #include "diagnostics/driver_rules.hpp"
-#include "diagnostics/library_causes.hpp"
 #include "diagnostics/library_rules.hpp"
+#include "diagnostics/presence_rules.hpp"
 #include "diagnostics/probe_rules.hpp"
 #include "diagnostics/release_rules.hpp"
+#include "diagnostics/searched_places.hpp"
 #include "diagnostics/summary.hpp"
+#include "search/places.hpp"
 #include "search/release.hpp"
 #include "support/lists.hpp"
 

@@ -6,9 +6,7 @@
 #include "machine/packages.hpp"
 #include "machine/patterns.hpp"
 #include "search/glibc.hpp"
-#include "search/inspect.hpp"
 #include "search/release.hpp"
-#include "search/survey.hpp"
 #include "support/lists.hpp"
 #include "support/paths.hpp"
 
@@ -16,120 +14,6 @@ namespace cuload::impl {
 namespace {
 
 constexpr std::string_view ptx_compiler = "libnvidia-ptxjitcompiler.so.1";
-
-int init_status(const Machine& machine) { return machine.observed.init_status; }
-
-/// The driver has shown that it reaches a GPU, whatever the kernel's files say: sandboxes hide
-/// them.
-bool driver_reaches_gpu(const Machine& machine) {
-  const Observations& observed = machine.observed;
-  const int status = init_status(machine);
-  const bool got_stuck = any_where(observed.failures, [](const StepFailure& each) {
-    return each.call == "cuInit" && each.kind != FailureKind::status &&
-           each.kind != FailureKind::missing_function;
-  });
-  const bool spoke_of_gpu = status == driver_status::system_not_ready ||
-                            status == driver_status::mismatch ||
-                            status == driver_status::compat_unsupported;
-  return status == 0 || spoke_of_gpu || got_stuck || !observed.installed_uuids.empty();
-}
-
-/// The path of a real driver library, wherever it lies, or "".
-std::string installed_driver(const Inquiry& inquiry) {
-  for (const Sighting& copy : survey(inquiry.machine, inquiry.target, &driver_library(), "")) {
-    if (library_fault(inquiry.machine, copy.path) || is_compat_driver(inquiry.machine, copy.path))
-      continue;
-    const auto fault =
-        release_fault(inquiry.machine, copy.path, file_name(copy.path), {&driver_library()}, {});
-    if (!fault || fault->kind == FaultKind::kernel_mismatch)
-      return inquiry.machine.real_path(copy.path);
-  }
-  return {};
-}
-
-Fix install_driver_fix(const Machine& machine) {
-  if (is_container(machine))
-    return advice("Install NVIDIA's driver on the host; a container cannot bring its own.");
-  const std::string distribution = distribution_of(machine);
-  const std::string command = distribution == "ubuntu"   ? "sudo ubuntu-drivers install"
-                              : distribution == "debian" ? "sudo apt-get install nvidia-driver"
-                                                         : "";
-  return root_fix("Install your distribution's NVIDIA driver, then reboot.", command, true);
-}
-
-Finding container_without_gpu(std::string evidence) {
-  return make_finding("container-without-gpu",
-                      "The host has an NVIDIA GPU, but this container was started without it.",
-                      {std::move(evidence)},
-                      {advice("Start the container with --gpus all (Docker), --device "
-                              "nvidia.com/gpu=all (Podman) or --nv (Apptainer). "
-                              "In Kubernetes, request nvidia.com/gpu.")});
-}
-
-std::optional<Finding> unreachable_under_wsl(const Inquiry& inquiry) {
-  const Machine& machine = inquiry.machine;
-  const bool has_device = machine.exists("/dev/dxg");
-  if (has_device && (machine.exists(path_in(wsl_driver_folder, "libcuda.so.1")) ||
-                     !installed_driver(inquiry).empty()))
-    return std::nullopt;
-  if (is_container(machine))
-    return container_without_gpu("it runs under WSL, and has no driver from Windows");
-  return make_finding("driver-not-installed",
-                      "Windows passes no NVIDIA driver on to this WSL distribution.",
-                      {has_device ? text("there is no libcuda.so.1 in {}", wsl_driver_folder)
-                                  : "there is no /dev/dxg, as under WSL 1"},
-                      {advice("Install NVIDIA's driver in Windows, use WSL 2, and run wsl "
-                              "--shutdown. Do not install a Linux driver here.")});
-}
-
-Finding module_not_loaded(const Machine& machine, const PciGpu& gpu, const std::string& library) {
-  Finding finding =
-      make_finding("kernel-module-not-loaded",
-                   "The NVIDIA driver is installed, but its kernel module is not loaded.",
-                   {text("{} is there, and /sys/module/nvidia is not", library)});
-  if (!gpu.driver.empty() && gpu.driver != "nvidia") {
-    finding.evidence.push_back(text("the GPU at {} is held by {}", gpu.address, gpu.driver));
-    finding.fixes.push_back(advice(text(
-        "Release the GPU from {}, which keeps it for a virtual machine, and reboot.", gpu.driver)));
-    return finding;
-  }
-  if (has_secure_boot(machine)) {
-    finding.evidence.emplace_back(
-        "Secure Boot is on, and refuses a module whose signing key is not enrolled");
-    const std::string key = distribution_of(machine) == "ubuntu"
-                                ? "/var/lib/shim-signed/mok/MOK.der"
-                                : "/var/lib/dkms/mok.pub";
-    finding.fixes.push_back(root_fix("Enrol the module's signing key, then reboot and confirm it.",
-                                     "sudo mokutil --import " + key));
-  }
-  finding.fixes.push_back(root_fix("Load the module.", "sudo modprobe nvidia"));
-  finding.fixes.push_back(root_fix("After a kernel upgrade, build it for the running kernel first.",
-                                   "sudo dkms autoinstall && sudo modprobe nvidia"));
-  return finding;
-}
-
-Finding no_module(const Inquiry& inquiry, const PciBus& bus) {
-  const Machine& machine = inquiry.machine;
-  const std::string library = installed_driver(inquiry);
-  if (const PciGpu* held =
-          first_where(bus.gpus, [](const PciGpu& gpu) { return gpu.driver == "nouveau"; })) {
-    Fix block = root_fix(
-        "Block nouveau, then reboot.",
-        text(
-            "echo 'blacklist nouveau' | sudo tee /etc/modprobe.d/blacklist-nouveau.conf && sudo {}",
-            system_manager(machine) == Manager::apt ? "update-initramfs -u" : "dracut --force"));
-    return make_finding("nouveau-loaded",
-                        "The nouveau driver holds the GPU, and CUDA works only with NVIDIA's own.",
-                        {text("the GPU at {} is bound to nouveau", held->address)},
-                        {library.empty() ? install_driver_fix(machine) : block});
-  }
-  if (!library.empty()) return module_not_loaded(machine, bus.gpus.front(), library);
-  return make_finding("driver-not-installed",
-                      "There is an NVIDIA GPU, but no NVIDIA driver is installed.",
-                      {text("the GPU is at {}; there is no kernel module and no libcuda.so.1",
-                            bus.gpus.front().address)},
-                      {install_driver_fix(machine)});
-}
 
 std::optional<Diagnosis> closed_nodes(const Inquiry& inquiry) {
   const Machine& machine = inquiry.machine;
@@ -162,10 +46,24 @@ std::optional<Diagnosis> closed_nodes(const Inquiry& inquiry) {
       {fix})};
 }
 
+std::optional<Diagnosis> no_nodes(const Inquiry& inquiry) {
+  const Machine& machine = inquiry.machine;
+  const bool has_nodes = machine.exists("/dev/nvidiactl") && !gpu_nodes(machine).empty();
+  if (machine.observed.init_status != driver_status::no_device || has_nodes ||
+      kernel_gpus(machine).empty())
+    return std::nullopt;
+  return Diagnosis{make_finding(
+      "uvm-unavailable",
+      "The kernel module is loaded, but the GPU's device nodes in /dev are missing.",
+      {"cuInit returned " + describe_status("cuda", driver_status::no_device)},
+      {root_fix("Make them.", "sudo nvidia-modprobe -c=0 && sudo nvidia-modprobe -u -c=0")})};
+}
+
 std::optional<Diagnosis> no_uvm(const Inquiry& inquiry) {
   const Machine& machine = inquiry.machine;
   const bool has_node = machine.exists("/dev/nvidia-uvm");
-  if (init_status(machine) != driver_status::unknown || !kernel_module_version(machine).known())
+  if (machine.observed.init_status != driver_status::unknown ||
+      !kernel_module_version(machine).known())
     return std::nullopt;
   if (has_node && !machine.allows("/dev/nvidia-uvm", Access::read_write)) return std::nullopt;
   Fix fix = has_node ? root_fix("Reload the module, which is often stuck after a suspend.",
@@ -182,7 +80,7 @@ std::optional<Diagnosis> no_uvm(const Inquiry& inquiry) {
 }
 
 std::optional<Diagnosis> no_fabric_manager(const Inquiry& inquiry) {
-  if (init_status(inquiry.machine) != driver_status::system_not_ready) return std::nullopt;
+  if (inquiry.machine.observed.init_status != driver_status::system_not_ready) return std::nullopt;
   Strings evidence{"cuInit returned " + describe_status("cuda", driver_status::system_not_ready)};
   if (read_pci_bus(inquiry.machine).has_nvswitch)
     evidence.emplace_back("the GPUs are joined by NVSwitch");
@@ -280,65 +178,10 @@ Version driver_cuda(const Inquiry& inquiry) {
   return answered ? observed.driver_cuda : cuda_of_driver(driver_version(inquiry));
 }
 
-std::optional<Finding> unreachable_gpu(const Inquiry& inquiry) {
-  const Machine& machine = inquiry.machine;
-  if (driver_reaches_gpu(machine) || is_jetson(machine)) return std::nullopt;
-  if (is_wsl(machine)) return unreachable_under_wsl(inquiry);
-
-  const PciBus bus = read_pci_bus(machine);
-  const bool has_module = kernel_module_version(machine).known();
-  const bool has_nodes = !gpu_nodes(machine).empty();
-  if (bus.gpus.empty() && kernel_gpus(machine).empty() &&
-      !(has_nodes && (has_module || !bus.readable))) {
-    return make_finding(
-        "no-gpu", "This machine has no NVIDIA GPU.",
-        {bus.readable ? "there is none on the PCI bus"
-                      : "the PCI bus cannot be seen from here, and there is no /dev/nvidia0"},
-        {advice("Use a machine that has one. In a cloud or under a scheduler, ask for a GPU "
-                "instance or node."),
-         advice("To check only the libraries, as in an image build, run run_check --gpus 0.")});
-  }
-  if (!has_module && !bus.gpus.empty() &&
-      !any_where(bus.gpus, [](const PciGpu& gpu) { return gpu.driver == "nvidia"; }))
-    return no_module(inquiry, bus);
-  if (is_container(machine) && !has_nodes)
-    return container_without_gpu(
-        "the host's kernel module is loaded, and there is no /dev/nvidia0 here");
-  return std::nullopt;
-}
-
-Finding missing_driver_library(const Inquiry& inquiry, const Fault& fault) {
-  const Machine& machine = inquiry.machine;
-  Strings evidence{fault.sentence()};
-  if (is_container(machine)) {
-    const std::string capabilities = machine.variable("NVIDIA_DRIVER_CAPABILITIES");
-    if (!capabilities.empty())
-      evidence.push_back(text("NVIDIA_DRIVER_CAPABILITIES is '{}'", capabilities));
-    return make_finding("container-missing-compute",
-                        "This container has the GPU, but was not given the driver's CUDA library.",
-                        evidence,
-                        {advice("Start it through NVIDIA's container runtime, with -e "
-                                "NVIDIA_DRIVER_CAPABILITIES=compute,utility. "
-                                "Setting that inside the container does nothing.")});
-  }
-  const Version module = kernel_module_version(machine);
-  const std::string distribution = distribution_of(machine);
-  const std::string command = distribution == "ubuntu" && module.known()
-                                  ? text("sudo apt-get install libnvidia-compute-{}", module.major)
-                              : distribution == "debian" ? "sudo apt-get install libcuda1"
-                                                         : "";
-  return make_finding(
-      "driver-incomplete",
-      "NVIDIA's kernel module is loaded, but the driver's libcuda.so.1 is not installed.", evidence,
-      {root_fix(text("Install the compute libraries of driver {}.",
-                     module.known() ? module.str() : "that is running"),
-                command, true)});
-}
-
 Diagnoses diagnose_driver(const Inquiry& inquiry, bool gpu_too_old) {
   Diagnoses diagnoses;
   for (const auto rule :
-       {closed_nodes, no_uvm, no_fabric_manager, driver_too_old, no_ptx_compiler}) {
+       {closed_nodes, no_nodes, no_uvm, no_fabric_manager, driver_too_old, no_ptx_compiler}) {
     if (rule == driver_too_old && gpu_too_old) continue;
     if (auto diagnosis = rule(inquiry)) diagnoses.push_back(std::move(*diagnosis));
   }

@@ -1,7 +1,5 @@
-// The hardware, the kernel module, the container, and the driver's version.
+// A driver that is there, and does not work or is too old.
 #pragma once
-
-#include <optional>
 
 #include "diagnostics/inquiry.hpp"
 
@@ -12,12 +10,6 @@ Version driver_version(const Inquiry& inquiry);
 
 /// The newest CUDA that the driver supports.
 Version driver_cuda(const Inquiry& inquiry);
-
-/// Why no driver could reach a GPU here, whichever library were loaded.
-std::optional<Finding> unreachable_gpu(const Inquiry& inquiry);
-
-/// The kernel's side works, and there is no libcuda to go with it.
-Finding missing_driver_library(const Inquiry& inquiry, const Fault& fault);
 
 /// Faults of a driver that is there: access, services, and its version against CUDA's.
 /// `gpu_too_old` holds back the advice to upgrade a driver that could not help.

@@ -67,11 +67,24 @@ Fixes unlinking(const Inquiry& inquiry, const Fault& fault, const Sought& sought
            fix.needs_root || install.needs_root, true, ""}};
 }
 
-Fixes opening(const Inquiry& inquiry, const Fault& fault) {
-  const Entry& entry = inquiry.machine.entry(fault.file);
-  const bool is_folder = entry.kind != EntryKind::file;
-  return {file_fix(inquiry, text("Let every user read {}.", entry.real_path),
-                   {"chmod", is_folder ? "a+rx" : "a+r", entry.real_path}, entry.real_path)};
+Fixes opening(const Inquiry& inquiry, const Fault& fault, const Sought& sought) {
+  const Machine& machine = inquiry.machine;
+  const std::string path = machine.entry(fault.file).real_path;
+  const bool is_folder = !machine.is_file(fault.file);
+  Strings command{"chmod", is_folder ? "a+rx" : "a+r", path};
+  // The files of one library are copied together, and so are closed together.
+  for (const std::string& name : is_folder ? Strings{} : machine.names_in(parent_of(path))) {
+    const std::string sibling = machine.real_path(path_in(parent_of(path), name));
+    if (identify(name) && machine.is_file(sibling) && !machine.allows(sibling, Access::read))
+      add_once(command, sibling);
+  }
+  Fixes fixes{file_fix(inquiry,
+                       text("Let every user read {}.", command.size() > 3 ? "these files" : path),
+                       command, path)};
+  const bool is_a_home = path == "/root" || parent_of(path) == "/home";
+  if (is_a_home && is_installable(sought))
+    fixes.insert(fixes.begin(), install_fix(inquiry, {sought}));
+  return fixes;
 }
 
 Fixes closing(const Inquiry& inquiry, const Fault& fault, const Sought& sought) {
@@ -103,9 +116,7 @@ Fixes rebooting(const Inquiry& inquiry) {
 
 std::vector<Fix> fixes_for(const Inquiry& inquiry, const Fault& fault, const Sought& sought,
                            bool has_cure) {
-  const std::string folder = parent_of(fault.file);
   switch (fault.kind) {
-    case FaultKind::absent: return {install_fix(inquiry, {sought_for(inquiry, {fault})})};
     case FaultKind::mixed:
       return fault.least_version.known() ? replacing(inquiry, fault, sought)
                                          : restoring(inquiry, fault, sought);
@@ -115,7 +126,7 @@ std::vector<Fix> fixes_for(const Inquiry& inquiry, const Fault& fault, const Sou
       return has_cure ? Fixes{advice(text("Remove {}.", fault.file))}
                       : unlinking(inquiry, fault, sought);
     case FaultKind::stub: return has_cure ? Fixes{} : replacing(inquiry, fault, sought);
-    case FaultKind::unreadable: return opening(inquiry, fault);
+    case FaultKind::unreadable: return opening(inquiry, fault, sought);
     case FaultKind::untrusted: return closing(inquiry, fault, sought);
     case FaultKind::cxx_runtime_too_old:
       return has_cure ? Fixes{}
@@ -137,9 +148,9 @@ std::vector<Fix> fixes_for(const Inquiry& inquiry, const Fault& fault, const Sou
     case FaultKind::compat_stale:
     case FaultKind::compat_unsupported:
       return {
-          advice(text("Remove the cuda-compat package, or the entry for {} in /etc/ld.so.conf.d, "
-                      "so that the host's own driver is used.",
-                      folder))};
+          advice(text("Remove the cuda-compat package, which put it in {}, so that the host's own "
+                      "driver is used.",
+                      parent_of(fault.file)))};
     case FaultKind::wsl_linux_driver:
       return {
           advice("Remove the Linux driver's packages: under WSL the driver comes from Windows.")};

@@ -3,6 +3,8 @@
 #include "diagnostics/driver_rules.hpp"
 #include "diagnostics/fault_fixes.hpp"
 #include "diagnostics/package_fixes.hpp"
+#include "diagnostics/presence_rules.hpp"
+#include "diagnostics/searched_places.hpp"
 #include "search/release.hpp"
 #include "support/lists.hpp"
 #include "support/paths.hpp"
@@ -45,6 +47,26 @@ constexpr FaultCode fault_codes[] = {
 
 const FaultCode& code_of(FaultKind kind) {
   return *first_where(fault_codes, [&](const FaultCode& row) { return row.kind == kind; });
+}
+
+std::string_view slip_in(const Machine& machine, const Sighting& seen) {
+  constexpr std::pair<std::string_view, std::string_view> marks[] = {
+      {"\r", "ends in a carriage return, from a file saved on Windows"},
+      {"\"'", "has a quote in it"},
+      {"~$", "has a ~ or a variable that the shell did not expand"},
+      {"*", "has a wildcard, which the loader does not expand"},
+      {"\\", "has backslashes"},
+      {"=", "has a variable's name in it"},
+      {" ,\t\n", "has a space or a comma, and only a colon separates folders"},
+  };
+  if (machine.is_file(seen.entry)) return "names a file, not its folder";
+  for (const auto& [characters, slip] : marks) {
+    if (!machine.is_folder(seen.entry) && seen.entry.find_first_of(characters) != std::string::npos)
+      return slip;
+  }
+  if (!seen.entry.starts_with('/')) return "is not an absolute path";
+  return is_inside(seen.place.folder, seen.entry) ? "names a folder above the library's"
+                                                  : "names no folder that exists";
 }
 
 /// One problem, with every copy that bears on it. The first rule that applies gives the cause.
@@ -201,7 +223,16 @@ class Examination {
       finding.evidence.push_back(text("a suitable copy is {}", cure_->candidate != nullptr
                                                                    ? cure_->candidate->sighting.path
                                                                    : better->path));
+    if (fault_.kind == FaultKind::part_missing &&
+        parent_of(machine_.real_path(fault_.file)) != machine_.real_path(parent_of(fault_.file))) {
+      finding.evidence.push_back(text("it is a link to {}, and looks for its parts beside the link",
+                                      machine_.real_path(fault_.file)));
+    }
     if (cure_ && row.valid_copy) {
+      const Strings met{text("it takes {} instead, which {}", fault_.file, fault_.reason)};
+      if (auto slip = cure_->candidate != nullptr ? misdirected(cure_->candidate->sighting, met)
+                                                  : std::nullopt)
+        return slip;
       finding.code = "shadowed-by-other-copy";
       finding.summary =
           text("{} is found before a suitable copy, and it {}.", fault_.file, fault_.reason);
@@ -239,6 +270,25 @@ class Examination {
     return std::nullopt;
   }
 
+  /// The user has named the right folder, in a way that the loader does not follow.
+  [[nodiscard]] std::optional<Finding> misdirected(const Sighting& seen,
+                                                   const Strings& evidence) const {
+    if (seen.lead == Lead::malformed_entry) {
+      return make_finding("search-path-entry-malformed",
+                          text("The entry '{}' of LD_LIBRARY_PATH {}, so the loader misses {}.",
+                               seen.entry, slip_in(machine_, seen), seen.path),
+                          evidence);
+    }
+    if (seen.lead == Lead::other_variable) {
+      return make_finding("variable-misnamed",
+                          text("{} is in {}, where the loader does not look for folders. It "
+                               "belongs in LD_LIBRARY_PATH.",
+                               seen.place.folder, seen.place.origin),
+                          evidence);
+    }
+    return std::nullopt;
+  }
+
   std::optional<Finding> out_of_reach() {
     const Candidate* copy = cure_ ? cure_->candidate : nullptr;
     if (copy == nullptr)
@@ -269,26 +319,15 @@ class Examination {
                fault_.place.origin, seen.place.folder)));
       return finding;
     }
-    if (seen.lead == Lead::malformed_entry) {
-      return make_finding(
-          "search-path-entry-malformed",
-          text("The entry '{}' of LD_LIBRARY_PATH does not lead to {}, where {} is.", seen.entry,
-               seen.place.folder, fault_.name),
-          evidence);
-    }
-    if (seen.lead == Lead::other_variable) {
-      return make_finding(
-          "variable-misnamed",
-          text("{} is in {}, which the loader does not read. It belongs in LD_LIBRARY_PATH.",
-               seen.place.folder, seen.place.origin),
-          evidence);
-    }
+    if (auto finding = misdirected(seen, evidence)) return finding;
     Finding finding =
         make_finding("library-not-on-search-path",
                      sentence_start(text("{} is installed in {}, where the loader does not look.",
                                          wanted(), seen.place.folder)),
                      evidence);
-    if (seen.place.origin == origin::configured)
+    if (any_where(configured_folders(machine_), [&](const std::string& folder) {
+          return machine_.real_path(folder) == machine_.real_path(seen.place.folder);
+        }))
       finding.fixes.push_back(root_fix(
           "Refresh the loader's cache, which is older than this install.", "sudo ldconfig"));
     if (!cure_ && finding.fixes.empty())
@@ -299,7 +338,8 @@ class Examination {
 
   std::optional<Finding> faulty_elsewhere() {
     const Candidate* copy = first_where(candidates_, [&](const Candidate& each) {
-      return each.fault && machine_.elf(each.sighting.path).bits != 32;
+      return each.fault && each.fault->kind != FaultKind::absent &&
+             machine_.elf(each.sighting.path).bits != 32;
     });
     if (copy == nullptr || !copy->fault || sought_.need.library == nullptr) return closed_folder();
     const Fault& fault = *copy->fault;
@@ -313,7 +353,7 @@ class Examination {
   /// The library may well be in it, but nothing can be seen of a folder that is closed.
   std::optional<Finding> closed_folder() {
     const Attempt* closed = first_where(problem_.attempts, [&](const Attempt& each) {
-      return each.place.named_by_user &&
+      return (each.place.named_by_user || each.place.origin == origin::cache) &&
              machine_.entry(path_in(each.place.folder, fault_.name)).kind == EntryKind::denied;
     });
     if (closed == nullptr) return std::nullopt;
@@ -337,7 +377,9 @@ class Examination {
       releases.push_back(describe_file(machine_, path));
       evidence.push_back(text("{} has {}", other.sighting.place.folder, machine_.elf(path).soname));
     }
-    if (releases.empty()) return std::nullopt;
+    if (releases.empty() ||
+        any_where(candidates_, [](const Candidate& each) { return each.right_release; }))
+      return std::nullopt;
     append(evidence, who_asked());
     needs_install_ = true;
     return make_finding(
@@ -381,46 +423,10 @@ class Examination {
   bool needs_install_ = false;
 };
 
-std::string outcome_of(const Machine& machine, const Attempt& attempt, const Library* library) {
-  if (attempt.fault) {
-    return attempt.fault->file == attempt.path
-               ? text("{} {}", file_name(attempt.path), attempt.fault->reason)
-               : attempt.fault->sentence();
-  }
-  if (!attempt.path.empty()) return text("takes {}", describe_file(machine, attempt.path));
-  if (attempt.place.origin == origin::cache) return "not listed";
-  if (machine.entry(attempt.place.folder).kind == EntryKind::unresponsive) return "does not answer";
-  if (!machine.is_folder(attempt.place.folder)) return "no such folder";
-  if (!machine.allows(attempt.place.folder, Access::read)) return "closed to this user";
-  Strings others;
-  for (const std::string& name : machine.names_in(attempt.place.folder)) {
-    const auto known = identify(name);
-    if (known && known->library == library && known->part == nullptr && known->suffix.known() &&
-        known->suffix.patch < 0)
-      others.push_back(name);
-  }
-  return others.empty() ? "not there" : text("has {}", prose_list(others));
-}
-
 }  // namespace
 
 Cause cause_of(const Inquiry& inquiry, const Problem& problem, bool may_repair) {
   return Examination(inquiry, problem, may_repair).cause();
-}
-
-std::vector<SearchedPlace> searched_places(const Machine& machine,
-                                           const std::vector<Attempt>& attempts,
-                                           const Library* library) {
-  std::vector<SearchedPlace> places;
-  for (const Attempt& attempt : attempts) {
-    const SearchedPlace place{attempt.place.folder, attempt.place.origin,
-                              outcome_of(machine, attempt, library)};
-    if (!any_where(places, [&](const SearchedPlace& each) {
-          return each.folder == place.folder && each.outcome == place.outcome;
-        }))
-      places.push_back(place);
-  }
-  return places;
 }
 
 }  // namespace cuload::impl

@@ -16,9 +16,4 @@ struct Cause {
 /// `may_repair` allows cures that write into the user's install.
 Cause cause_of(const Inquiry& inquiry, const Problem& problem, bool may_repair);
 
-/// The places that a loader looked in, with what it met in each.
-std::vector<SearchedPlace> searched_places(const Machine& machine,
-                                           const std::vector<Attempt>& attempts,
-                                           const Library* library);
-
 }  // namespace cuload::impl

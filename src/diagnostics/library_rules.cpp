@@ -12,6 +12,7 @@ constexpr std::pair<std::string_view, std::string_view> shared_summaries[] = {
     {"library-not-on-search-path", "{} are installed, but where the loader does not look."},
     {"unversioned-name-missing",
      "{} are asked for by unversioned names, and have only versioned ones."},
+    {"wrong-major-version", "{} are needed, and only other majors are installed."},
     {"library-not-installed", "{} are not installed."},
 };
 
@@ -22,11 +23,13 @@ struct Group {
   Outcome outcome;
 };
 
-/// The gravest first; and among equals a file at fault before an absent one, which it may explain.
+/// The gravest first, from the bottom of the stack up; then a file at fault before an absent one,
+/// which it may explain.
 const Problem* next_problem(const Outcome& outcome, const Strings& explained) {
   const Problem* next = nullptr;
   const auto rank = [](const Problem& problem) {
     return std::tuple(problem.severity, problem.subject() != driver_library().name,
+                      problem.subject() != runtime_library().name,
                       problem.fault.kind == FaultKind::absent);
   };
   for (const Problem& problem : outcome.problems) {
@@ -42,32 +45,47 @@ const std::string_view* shared_summary(const std::string& code) {
   return row != nullptr ? &row->second : nullptr;
 }
 
+bool is_alike(const Cause& earlier, const Cause& later) {
+  const Finding& first = earlier.diagnosis.finding;
+  const Finding& second = later.diagnosis.finding;
+  const bool is_curable = !later.diagnosis.cure.empty();
+  if (earlier.sought.need.library == nullptr || later.sought.need.library == nullptr ||
+      earlier.diagnosis.cure.empty() == is_curable)
+    return false;
+  // A library that is wanted only sometimes is worth a link, and not a download.
+  if (first.severity != second.severity && !is_curable) return false;
+  // With another CUDA's toolkit comes that CUDA's cuDNN.
+  if (first.code == "wrong-major-version" && earlier.needs_install)
+    return second.code == "built-for-other-cuda" ||
+           (second.code == first.code && later.needs_install);
+  if (first.code != second.code || first.fixes.size() != second.fixes.size()) return false;
+  if (is_curable || later.needs_install)
+    return shared_summary(first.code) != nullptr && earlier.needs_install == later.needs_install;
+  return !first.fixes.empty() && !first.fixes.front().command.empty() &&
+         first.fixes.front().command == second.fixes.front().command;
+}
+
 /// The earlier finding that this one can join. Commands must keep their order, so none with a cure
 /// may lie between them.
 Group* group_for(std::vector<Group>& groups, const Cause& cause) {
-  const Finding& finding = cause.diagnosis.finding;
-  if (shared_summary(finding.code) == nullptr || cause.sought.need.library == nullptr)
-    return nullptr;
   for (auto group = groups.rbegin(); group != groups.rend(); ++group) {
-    const Diagnosis& earlier = group->cause.diagnosis;
-    const bool alike = earlier.finding.code == finding.code &&
-                       earlier.cure.empty() == cause.diagnosis.cure.empty() &&
-                       earlier.finding.fixes.size() == finding.fixes.size() &&
-                       group->libraries.front().need.library != nullptr;
-    // A library that is wanted only sometimes is worth a link, and not a download.
-    if (alike && (earlier.finding.severity == finding.severity || !earlier.cure.empty()))
-      return &*group;
-    if (!earlier.cure.empty()) break;
+    if (is_alike(group->cause, cause)) return &*group;
+    if (!group->cause.diagnosis.cure.empty()) break;
   }
   return nullptr;
 }
 
 void join_group(Group& group, const Cause& cause) {
   Diagnosis& diagnosis = group.cause.diagnosis;
+  const Finding& joining = cause.diagnosis.finding;
+  add_once(diagnosis.finding.also_affects, joining.library);
+  if (diagnosis.cure.empty() && !group.cause.needs_install)
+    return;  // The very same command mends both.
+
   group.libraries.push_back(cause.sought);
-  add_once(diagnosis.finding.also_affects, cause.diagnosis.finding.library);
-  if (!cause.needs_install)
-    append(diagnosis.finding.evidence, Strings{cause.diagnosis.finding.evidence.front()});
+  if (joining.code != "library-not-installed")
+    diagnosis.finding.evidence.push_back(diagnosis.cure.empty() ? joining.summary
+                                                                : joining.evidence.front());
   diagnosis.cure.extend(cause.diagnosis.cure);
   if (diagnosis.cure.links.empty() && !diagnosis.cure.empty())
     diagnosis.cure.summary = prepending(diagnosis.cure.edits.back().entries).summary;

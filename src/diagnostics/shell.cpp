@@ -38,7 +38,7 @@ std::string permanent_command(Shell shell, const Machine& machine, const Cure& c
   const bool in_conda = !machine.variable("CONDA_PREFIX").empty();
   Strings commands;
   for (const Edit& edit : cure.edits) {
-    if (in_conda && edit.kind != Edit::Kind::unset) {
+    if (in_conda) {
       commands.push_back(
           command_line(shell, {"conda", "env", "config", "vars", "set",
                                text("{}={}", edit.variable, after.variable(edit.variable))}));
@@ -105,8 +105,18 @@ std::string cure_command(Shell shell, const Cure& cure) {
 }
 
 Fix cure_fix(Shell shell, const Machine& machine, const Cure& cure) {
-  return {cure.summary, cure_command(shell, cure), false, false,
-          permanent_command(shell, machine, cure)};
+  // A line in the profile that unsets or overwrites would also undo what a scheduler or a module
+  // sets.
+  const Edit* undoing =
+      first_where(cure.edits, [](const Edit& edit) { return edit.kind != Edit::Kind::prepend; });
+  if (undoing == nullptr)
+    return {cure.summary, cure_command(shell, cure), false, false,
+            permanent_command(shell, machine, cure)};
+  const bool is_set = machine.environment.contains(undoing->variable);
+  return {
+      cure.summary +
+          (is_set ? " To keep that, change the line that sets it in your profile or script." : ""),
+      cure_command(shell, cure), false, false, ""};
 }
 
 }  // namespace cuload::impl

@@ -44,8 +44,12 @@ void add_libraries(const Inquiry& inquiry, Report& report) {
 void add_driver(const Inquiry& inquiry, Report& report) {
   const Resolved* driver = inquiry.outcome.find(driver_library());
   if (driver == nullptr) return;
-  report.driver = {driver_version(inquiry), driver_cuda(inquiry), driver->path,
-                   driver->place.origin, Health::ok};
+  report.driver = {driver_version(inquiry), driver_cuda(inquiry), "", "", Health::ok};
+  // The version is then the kernel module's, and must not be taken for that of a stub.
+  if (!driver->files.empty()) {
+    report.driver.path = driver->path;
+    report.driver.found_via = driver->place.origin;
+  }
   if (has_error(report, [](const Finding& each) {
         return each.library == driver_library().name && !each.device &&
                !contains(device_codes, each.code);

@@ -5,11 +5,11 @@
 
 #include "diagnostics/diagnose.hpp"
 #include "diagnostics/driver_rules.hpp"
-#include "diagnostics/library_causes.hpp"
 #include "diagnostics/package_fixes.hpp"
 #include "diagnostics/probe_rules.hpp"
 #include "diagnostics/release_rules.hpp"
 #include "diagnostics/render.hpp"
+#include "diagnostics/searched_places.hpp"
 #include "dynload/reported_version.hpp"
 #include "dynload/settings.hpp"
 #include "search/choose_cuda.hpp"

@@ -16,7 +16,8 @@ Strings names_matching(const Machine& machine, const std::string& folder,
                        const std::string& pattern) {
   if (!has_text(pattern, "*")) return {pattern};
   Strings names = machine.names_in(folder);
-  std::erase_if(names, [&](const std::string& name) { return !fits_pattern(name, pattern); });
+  std::erase_if(
+      names, [&](const std::string& name) { return !fits_pattern(lower(name), lower(pattern)); });
   std::stable_sort(names.begin(), names.end(), [](const std::string& a, const std::string& b) {
     return trailing_version(a) > trailing_version(b);
   });

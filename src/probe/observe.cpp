@@ -1,6 +1,6 @@
 #include "probe/observe.hpp"
 
-#include "diagnostics/device_rules.hpp"
+#include "diagnostics/capability_rules.hpp"
 #include "search/choose_cuda.hpp"
 #include "search/release.hpp"
 #include "support/lists.hpp"

@@ -31,7 +31,7 @@ std::optional<Fault> entry_fault(const Machine& machine, const std::string& path
     case EntryKind::missing: return fault_in(path, FaultKind::absent, "is not there");
     case EntryKind::broken_link:
       return fault_in(path, FaultKind::corrupt,
-                      text("is a link to {}, which is not there", entry.real_path));
+                      text("is a link to {}, which is not there", machine.link_target(path)));
     case EntryKind::link_loop:
       return fault_in(path, FaultKind::corrupt, "is a link that leads back to itself");
     case EntryKind::denied:

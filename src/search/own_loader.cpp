@@ -169,10 +169,12 @@ bool OwnLoader::try_places(const Places& places, const GlibcProcess& process,
 }
 
 std::optional<Fault> OwnLoader::own_fault(const Request& request, const Attempt& copy) const {
+  // A copy that is only being assessed would get the right name through a link.
+  const std::string name =
+      request.names.empty() ? machine_->elf(copy.path).soname : file_name(copy.path);
   std::optional<Fault> fault = library_fault(*machine_, copy.path);
   if (!fault) fault = trust_fault(*machine_, copy.place, copy.path);
-  if (!fault)
-    fault = release_fault(*machine_, copy.path, file_name(copy.path), request.need, outcome_.cuda);
+  if (!fault) fault = release_fault(*machine_, copy.path, name, request.need, outcome_.cuda);
   if (!fault && request.linked) fault = missing_symbols(*machine_, request.asked_by, copy.path);
   if (!fault && request.linked && !request.need.library->shipped_with.empty()) {
     const auto asking = identify_file(*machine_, request.asked_by);

@@ -16,31 +16,37 @@ using Sightings = std::vector<Sighting>;
 /// They name folders for reasons that have nothing to do with libraries.
 constexpr std::string_view incidental_variables[] = {"HOME", "PWD", "OLDPWD", "_", "TMPDIR"};
 
+/// What lies below these is found anyway, and an entry that comes down to one meant nothing by it.
+constexpr std::string_view broad_folders[] = {"/", "/usr", "/usr/local", "/opt"};
+
 void add(Sightings& sightings, const Places& places, Lead lead = Lead::ordinary,
          const std::string& entry = "") {
   for (const Place& place : places) sightings.push_back({place, lead, entry});
 }
 
-/// The folders that an entry which misses its library may have been meant to name.
-Strings readings_of(const Machine& machine, const std::string& entry) {
-  Strings spellings{entry, replace_all(entry, "\\", "/"), entry.substr(entry.find('=') + 1)};
-  append(spellings, words(entry, " ,\t\n"));
+/// A folder, the library folders below it, and those of an archive of NVIDIA's unpacked in it.
+Strings with_folders_below(const Machine& machine, const std::string& folder) {
+  if (contains(broad_folders, folder)) return {};
+  Strings prefixes = folders_matching(machine, "*cud*", folder);
+  prefixes.insert(prefixes.begin(), folder);
   Strings folders;
-  for (const std::string& spelling : spellings) {
-    const std::string folder = folder_meant_by(machine, spelling);
-    if (folder.empty()) continue;
-    folders.push_back(folder);
-    if (has_text(folder, "*")) append(folders, folders_matching(machine, folder));
-    if (!machine.exists(folder))
-      folders.push_back(parent_of(folder));  // A wildcard or a file name ends it.
-    if (!spelling.starts_with('/'))
-      append(folders, Strings{"/" + spelling, path_in(machine.variable("HOME"), spelling)});
-  }
-  for (const std::string& prefix : Strings(folders)) {
-    if (prefix == "/" || prefix == "/usr") continue;
+  for (const std::string& prefix : prefixes) {
+    folders.push_back(prefix);
     for (const Place& place : prefix_places(machine, prefix, "")) folders.push_back(place.folder);
   }
   return folders;
+}
+
+/// The folders that an entry which misses its library may have been meant to name.
+Strings readings_of(const Machine& machine, const std::string& entry) {
+  Strings folders = folders_spelt_in(machine, entry);
+  const std::string plain = folder_meant_by(machine, entry);
+  if (has_text(plain, "*")) append(folders, folders_matching(machine, plain));
+  // Its last name is wrong: a wildcard, a file, or lib for lib64.
+  if (folders.empty() && !plain.empty()) folders.push_back(parent_of(plain));
+  Strings readings;
+  for (const std::string& folder : folders) append(readings, with_folders_below(machine, folder));
+  return readings;
 }
 
 void add_malformed_entries(const Machine& machine, Sightings& sightings) {
@@ -64,31 +70,17 @@ void add_variables(const Machine& machine, Sightings& sightings, Sightings& late
       continue;
     const std::string letters = upper(name);
     const bool is_search_path =
-        has_text(letters, "LIB") || has_text(letters, "LD_") || name == "PATH";
+        has_text(letters, "LIB") || letters.starts_with("LD") || name == "PATH";
     // Other variables can name anything, such as a share that is slow to mount.
     if (!is_search_path && !has_text(letters, "CU") && !has_text(letters, "PATH") &&
         !has_text(letters, "NV"))
       continue;
-    for (const std::string& entry : words(value, ":;")) {
+    for (const std::string& entry : words(replace_all(" " + value, " -L", ":"), ":;")) {
       const std::string folder = folder_meant_by(machine, entry);
       if (!machine.is_folder(folder)) continue;
       add(sightings, {{folder, name, true}}, Lead::other_variable);
       add(later, prefix_places(machine, file_name(folder) == "bin" ? parent_of(folder) : folder,
                                text("near {}", name)));
-    }
-  }
-}
-
-void add_configured(const Machine& machine, Sightings& sightings) {
-  Strings files{"/etc/ld.so.conf"};
-  for (const std::string& name : machine.names_in("/etc/ld.so.conf.d")) {
-    if (name.ends_with(".conf")) files.push_back(path_in("/etc/ld.so.conf.d", name));
-  }
-  for (const std::string& file : files) {
-    for (const std::string& line : words(machine.contents(file), "\r\n")) {
-      if (line.starts_with('/'))
-        add(sightings,
-            {{std::string(trim(line.substr(0, line.find('#')))), std::string(origin::configured)}});
     }
   }
 }
@@ -106,6 +98,7 @@ void add_likely(const Machine& machine, const Target& target, const Library* lib
   Strings sites = sites_near(machine, target);
   for (const std::string& prefix : prefixes) {
     add(sightings, prefix_places(machine, prefix, "likely place"));
+    if (has_text(lower(prefix), "cud")) add(sightings, {{prefix, "likely place"}});
     append(sites, sites_under(machine, prefix));
   }
   if (library != nullptr) add(sightings, wheel_places(machine, *library, sites));
@@ -120,7 +113,8 @@ Sightings folders_to_survey(const Machine& machine, const Target& target, const 
   add_variables(machine, folders, later);
   if (library != nullptr)
     add(folders, wheel_places(machine, *library, sites_near(machine, target)));
-  add_configured(machine, later);
+  for (const std::string& folder : configured_folders(machine))
+    add(later, {{folder, "ld.so.conf"}});
   for (const SearchStep step : own_search_steps()) {
     add(folders, step(machine, library != nullptr ? *library : runtime_library(),
                       library != nullptr ? file_names(*library, {}) : Strings{name}));
@@ -147,6 +141,45 @@ std::vector<Sighting> survey(const Machine& machine, const Target& target, const
     }
   }
   return sightings;
+}
+
+Strings folders_spelt_in(const Machine& machine, const std::string& entry) {
+  const auto meant_by = [&](const std::string& spelling) {
+    for (const std::string& each :
+         {spelling, replace_all(spelling, "\\", "/"), spelling.substr(spelling.find('=') + 1),
+          "/" + spelling, "~/" + spelling}) {
+      if (std::string folder = folder_meant_by(machine, each); machine.is_folder(folder))
+        return folder;
+    }
+    return std::string();
+  };
+  Strings folders{meant_by(entry)};
+  for (const std::string& piece : folders.front().empty() ? words(entry, " ,\t\n") : Strings{})
+    add_once(folders, meant_by(piece));
+  // Two folders with no colon between them.
+  for (size_t at = entry.find('/', 1); folders == Strings{""} && at != std::string::npos;
+       at = entry.find('/', at + 1)) {
+    const Strings halves{entry.substr(0, at), entry.substr(at)};
+    if (machine.is_folder(halves[0]) && machine.is_folder(halves[1]) &&
+        words(halves[1], "/").size() > 1)
+      folders = halves;
+  }
+  std::erase(folders, "");
+  return folders;
+}
+
+Strings configured_folders(const Machine& machine) {
+  Strings files{"/etc/ld.so.conf"};
+  for (const std::string& name : machine.names_in("/etc/ld.so.conf.d")) {
+    if (name.ends_with(".conf")) files.push_back(path_in("/etc/ld.so.conf.d", name));
+  }
+  Strings folders;
+  for (const std::string& file : files) {
+    for (const std::string& line : words(machine.contents(file), "\r\n")) {
+      if (line.starts_with('/')) folders.emplace_back(trim(line.substr(0, line.find('#'))));
+    }
+  }
+  return folders;
 }
 
 Strings sites_near(const Machine& machine, const Target& target) {

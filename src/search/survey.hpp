@@ -25,6 +25,12 @@ struct Sighting {
 std::vector<Sighting> survey(const Machine& machine, const Target& target, const Library* library,
                              const std::string& name);
 
+/// The folders that an entry of a search path names once its slips are undone.
+Strings folders_spelt_in(const Machine& machine, const std::string& entry);
+
+/// Those that ld.so.conf lists, and that ldconfig would put in the cache.
+Strings configured_folders(const Machine& machine);
+
 /// The Python environments that may hold the target's wheels, the nearest first.
 Strings sites_near(const Machine& machine, const Target& target);
 

@@ -148,10 +148,22 @@ class Prediction {
     judge_new(Severity::error);
   }
 
+  /// False only for a target that is seen to import none of the functions that train.
+  [[nodiscard]] bool may_train() const {
+    return target_.loader != Loader::system || !root_ ||
+           any_where(process_.objects, [&](const LoadedObject& object) {
+             return any_where(machine_.symbols(object.path).imports(), [](const Import& import) {
+               return import.name.starts_with("cudnn") &&
+                      (has_text(import.name, "Back") || has_text(import.name, "Train"));
+             });
+           });
+  }
+
   void open_parts(ObjectId main, const KnownFile& known) {
     const std::string path = process_.objects[main].path;
     const Version version = version_in_file(machine_, path);
     Strings missing;
+    Severity severity = Severity::warning;
     std::vector<Lookup> found;
     std::vector<Attempt> attempts;
     for (const Part* part : parts_of(*known.library, known.suffix.major)) {
@@ -169,6 +181,7 @@ class Prediction {
       if (of_other_major ||
           (!lookup.found() && process_.fault_of(lookup).kind == FaultKind::absent)) {
         missing.push_back(name);
+        if (!part->for_training || may_train()) severity = Severity::error;
         if (attempts.empty()) attempts = process_.find(name, main).attempts;
       } else {
         found.push_back(std::move(lookup));
@@ -182,7 +195,7 @@ class Prediction {
           text("cannot find its part{} {}", missing.size() > 1 ? "s" : "", prose_list(missing)),
           path,
           process_.objects[main].place};
-      outcome_.add({fault, need_for(known), Severity::error, missing.front(), attempts});
+      outcome_.add({fault, need_for(known), severity, missing.front(), attempts});
     }
     for (Lookup& lookup : found) process_.open(std::move(lookup));
     judge_new(Severity::error);
@@ -333,8 +346,9 @@ class Prediction {
         sound = collect(id, seen, files) && sound;
     }
     const Problem* problem = outcome_.problem_about(std::string(library.name));
-    const bool whole = problem == nullptr || (problem->fault.kind != FaultKind::part_missing &&
-                                              problem->fault.kind != FaultKind::wrong_library);
+    const bool whole = problem == nullptr || problem->severity != Severity::error ||
+                       (problem->fault.kind != FaultKind::part_missing &&
+                        problem->fault.kind != FaultKind::wrong_library);
     return collect(main, seen, files) && sound && whole ? files : Strings{};
   }
 

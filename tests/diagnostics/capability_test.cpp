@@ -1,5 +1,5 @@
 #include "catch.hpp"
-#include "diagnostics/device_rules.hpp"
+#include "diagnostics/capability_rules.hpp"
 #include "world.hpp"
 
 using namespace cuload;

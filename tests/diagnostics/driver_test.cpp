@@ -104,6 +104,24 @@ TEST_CASE("a healthy container is quiet, and one whose driver is off the path is
   CHECK(world.status_when_cured() == Status::pass);
 }
 
+TEST_CASE("a driver whose link is gone can be reached without root") {
+  World world;
+  world.observed = {};
+  world.remove(world.system_folder + "/libcuda.so.1");
+  const Verdict verdict =
+      diagnose(world.machine(), world.target, {.level = Level::files, .may_repair = false});
+  CHECK(verdict.uncured.empty());
+  CHECK(verdict.cure.links.size() == 1);
+}
+
+TEST_CASE("every folder of stubs leaves the path") {
+  World world;
+  world.observed = {};
+  for (const char* folder : {"/a/stubs", "/b/stubs"}) world.put(folder, {"libcuda.so.1"});
+  world.environment["LD_LIBRARY_PATH"] = "/a/stubs:/keep:/b/stubs";
+  CHECK(world.report().findings.front().fixes.front().command == "export LD_LIBRARY_PATH=/keep");
+}
+
 TEST_CASE("a driver without its PTX compiler is a warning") {
   const World world;
   world.remove_matching(world.system_folder, "libnvidia-ptxjit");
@@ -211,6 +229,9 @@ TEST_CASE("uvm-unavailable waits for the driver to fail, since it makes the node
   world.driver_answers(999);
   CHECK(world.codes() == "uvm-unavailable");
   CHECK_SAYS(world.text_report(), "nvidia-modprobe");
+  world.remove("/dev");
+  world.driver_answers(100);
+  CHECK(world.codes() == "uvm-unavailable");
 }
 
 TEST_CASE("fabric-manager-not-running names the version to install") {

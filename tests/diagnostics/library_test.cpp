@@ -140,7 +140,8 @@ TEST_CASE("library-not-on-search-path is cured wherever the copy lies") {
   World world;
   const std::string folder = GENERATE(
       as<std::string>(), "/home/user/cudnn/lib", "/opt/it's \"a\" $(folder)/lib64",
-      "/usr/local/cuda-12.4/lib64", "/home/user/miniconda3/envs/other/lib", "/opt/odd:name/lib");
+      "/usr/local/cuda-12.4/lib64", "/home/user/miniconda3/envs/other/lib", "/opt/odd:name/lib",
+      "/home/user/cuDNN", "/home/user/libs/cudnn-9.10/lib", "/opt/nvidia/cudnn/lib");
   move_cudnn_home(world, folder);
   expect_cured(world, "library-not-on-search-path");
   CHECK_SAYS(world.report().findings.front().summary, folder);
@@ -176,6 +177,71 @@ TEST_CASE("search-path-entry-malformed") {
       "/opt/x,/home/user/cudnn/lib", "home/user/cudnn/lib", "cudnn/lib", "\\home\\user\\cudnn\\lib",
       "LD_LIBRARY_PATH=/home/user/cudnn/lib", "/home/user/cudnn/include");
   expect_cured(world, "search-path-entry-malformed");
+}
+
+TEST_CASE("a malformed entry keeps every folder that it was meant to name") {
+  World world;
+  move_cudnn_home(world);
+  world.put("/data/b", {"libhelper.so"});
+  world.put_program({.needs = {"libcudart.so.12", "libcudnn.so.9", "libhelper.so"}});
+  world.environment["LD_LIBRARY_PATH"] =
+      GENERATE(as<std::string>(), "/home/user/cudnn/lib,/data/b", "/home/user/cudnn/lib /data/b",
+               "/home/user/cudnn/lib/data/b", "\"/home/user/cudnn/lib:/data/b\"");
+  expect_cured(world, "search-path-entry-malformed");
+  const Fix fix = world.report().findings.front().fixes.front();
+  CHECK(fix.command == "export LD_LIBRARY_PATH=/home/user/cudnn/lib:/data/b");
+  CHECK(fix.permanent.empty());
+}
+
+TEST_CASE("a malformed entry is the cause even where the loader then meets another copy") {
+  World world;
+  world.put_cudnn(home_cudnn);
+  world.put_cudnn(toolkit_folder, {9, 20, 0}, 13);
+  world.environment["LD_LIBRARY_PATH"] = "~/cudnn/lib";
+  expect_cured(world, "search-path-entry-malformed");
+  CHECK_SAYS(world.text_report(), "that the shell did not expand");
+}
+
+TEST_CASE("a machine with only another CUDA gets one finding and one command") {
+  World world;
+  world.put_toolkit(toolkit_folder, {13, 0});
+  world.put_cudnn(toolkit_folder, {9, 20, 0}, 13);
+  world.ldconfig();
+  CHECK(world.codes() == "wrong-major-version");
+  CHECK_SAYS(world.text_report(), "install cuda-cudart-12-9 libcudnn9-cuda-12 libcublas-12-9");
+}
+
+TEST_CASE("cuDNN 8 without its training parts fails only a program that trains") {
+  World world;
+  world.put_cudnn(toolkit_folder, {8, 9, 7});
+  world.remove(toolkit_folder + "/libcudnn_cnn_train.so.8");
+  world.ldconfig();
+  world.put_program({.needs = {"libcudart.so.12", "libcudnn.so.8"}});
+  CHECK(world.report().status == Status::warn);
+  const Tiny trainer{
+      "libcudnn.so.8", "void cudnnConvolutionBackwardFilter(void) {}", {}, {runpath("$ORIGIN")}};
+  world.put(toolkit_folder, trainer);
+  world.put_program({"",
+                     "void cudnnConvolutionBackwardFilter(void); void f(void) { "
+                     "cudnnConvolutionBackwardFilter(); }",
+                     {"libcudart.so.12", build(trainer)}});
+  CHECK(world.codes(Severity::error) == "sublibrary-missing");
+}
+
+TEST_CASE("what is closed together is opened by one command") {
+  World world;
+  SECTION("a toolkit's folder") { world.set_mode("/usr/local/cuda", 0); }
+  SECTION("cuDNN's files") {
+    for (const char* name : {"/libcudnn.so.9", "/libcudnn_ops.so.9"})
+      world.set_mode(toolkit_folder + name, 0);
+    const AsOrdinaryUser user;
+    CHECK_SAYS(world.report().findings.front().fixes.front().command, "libcudnn_ops.so.9");
+  }
+  {
+    const AsOrdinaryUser user;
+    CHECK(world.codes() == "permission-denied");
+  }
+  world.set_mode("/usr/local/cuda", 0755);
 }
 
 TEST_CASE("entries that do reach the library are not called malformed") {
@@ -307,6 +373,7 @@ TEST_CASE("a lone link to cuDNN loses its parts, because $ORIGIN is the link's f
   World world;
   move_cudnn_home(world);
   world.link("/usr/lib/libcudnn.so.9", home_cudnn + "/libcudnn.so.9");
+  CHECK_SAYS(world.text_report(), "looks for its parts beside the link");
   expect_cured(world, "sublibrary-missing");
 }
 

@@ -5,7 +5,7 @@
 
 #include "catalog/statuses.hpp"
 #include "catch.hpp"
-#include "diagnostics/device_rules.hpp"
+#include "diagnostics/capability_rules.hpp"
 #include "release.hpp"
 #include "search/release.hpp"
 #include "stack.hpp"

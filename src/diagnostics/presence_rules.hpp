@@ -1,0 +1,16 @@
+// Whether there is a GPU, a kernel module and a driver at all.
+#pragma once
+
+#include <optional>
+
+#include "diagnostics/inquiry.hpp"
+
+namespace cuload::impl {
+
+/// Why no driver could reach a GPU here, whichever library were loaded.
+std::optional<Finding> unreachable_gpu(const Inquiry& inquiry);
+
+/// The kernel's side works, and there is no libcuda to go with it.
+Finding missing_driver_library(const Inquiry& inquiry, const Fault& fault);
+
+}  // namespace cuload::impl
