@@ -172,8 +172,8 @@ const LoadedLibrary& load(Target target, std::string_view function) {
 
 void* cuload::detail::resolve(const Binding& binding, const char* function) {
   const impl::Target target = impl::target_of(binding);
-  const impl::LoadedLibrary& loaded = impl::load(target, function);
-  void* address = loaded.module.symbol(function);
-  if (address == nullptr) impl::raise_missing_function(target, loaded, function);
+  const impl::LoadedLibrary* loaded = &impl::load(target, function);
+  void* address = loaded->module.symbol(function);
+  if (address == nullptr) impl::raise_missing_function(target, *loaded, function);
   return address;
 }

@@ -24,8 +24,8 @@ Buffer::Buffer(Caller& call, std::span<const float> values)
 }
 
 float* Buffer::pointer() const {
-  return reinterpret_cast<float*>(
-      address());  // NOLINT(performance-no-int-to-ptr): as the libraries take it.
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the libraries take an address as a pointer.
+  return reinterpret_cast<float*>(address());
 }
 
 std::vector<float> Buffer::read() const {

@@ -45,7 +45,7 @@ Places named(Places places) {
 
 Places wsl_step(const Machine& machine, const Library& library, const Strings& /*names*/) {
   if (library.role != Role::driver || !is_wsl(machine)) return {};
-  return labelled({std::string(wsl_driver_folder)}, "WSL");
+  return labelled({std::string(wsl_driver_folder)}, "WSL", true);
 }
 
 Places paddle_flags_step(const Machine& machine, const Library& library, const Strings& /*names*/) {
@@ -81,7 +81,7 @@ Places environment_step(const Machine& machine, const Library& library, const St
   }
   Places places = wheel_places(machine, library, sites);
   append(places, prefix_places(machine, machine.variable("CONDA_PREFIX"), "conda"));
-  return places;
+  return named(std::move(places));
 }
 
 Places prefix_variables_step(const Machine& machine, const Library& library,

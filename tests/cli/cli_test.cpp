@@ -16,7 +16,7 @@ struct OffThePath : Stack {
     const std::string source =
         "#include <stdio.h>\nunsigned long cudnnGetVersion(void); int main(void) { printf(\"%lu\", "
         "cudnnGetVersion()); }";
-    copy("app", build({"", source, {tiny_cudnn({8, 9, 7}, 12).front().second, "libcudart.so.12"}}));
+    copy("app", build({"", source, {tiny_cudnn({8, 9, 7}, 12).front().second}}));
   }
 };
 

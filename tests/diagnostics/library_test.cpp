@@ -472,7 +472,7 @@ TEST_CASE("untrusted-folder spares a folder that the user names") {
   world.target = stated_target({}, "12");
   world.set_mode(toolkit_folder, 0777);
   CHECK_SAYS(world.codes(), "untrusted-folder");
-  world.environment["CUDA_HOME"] = "/usr/local/cuda";
+  world.environment[GENERATE("CUDA_HOME", "CONDA_PREFIX")] = "/usr/local/cuda";
   CHECK(world.codes().empty());
 }
 

@@ -1,5 +1,5 @@
 // What cuload reads from NVIDIA's real files and headers.
-#include <cublas_api.h>
+#include <cublas_v2.h>
 #include <cuda_runtime_api.h>
 #include <cudnn.h>
 
@@ -70,6 +70,8 @@ TEST_CASE("the table of statuses agrees with the headers") {
     const bool of_other_cudnn =
         row.library == "cudnn" && (row.status >= 1000) != (CUDNN_MAJOR >= 9);
     if (of_other_cudnn || (row.library == "nccl" && !has_text(headers, "ncclSuccess"))) continue;
+    if (cuda_major < 13 && row.name == "CUDA_ERROR_CALL_REQUIRES_NEWER_DRIVER")
+      continue;  // New in 13.
     INFO(row.name);
     const size_t at = headers.find(text("{}=", row.name));
     REQUIRE(at != std::string::npos);
