@@ -82,6 +82,11 @@ add_test_program(cuload_gpu_tests SOURCES gpu/gpu_test.cpp PROPERTIES LABELS gpu
 cuload_link(cuload_gpu_tests cuda cudart)
 add_dependencies(cuload_gpu_tests cpu_fallback)
 
+# Also compiled here, so that the warnings and clang-tidy reach it.
+add_library(consumer_core OBJECT consumer/core.cpp)
+cuload_link(consumer_core cudnn)
+cuload_enable_warnings(consumer_core)
+
 foreach(way find_package add_subdirectory)
   add_test(NAME "a project uses cuload through ${way}" COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/consumer/run" ${way} "${cuload_BINARY_DIR}")
   set_tests_properties("a project uses cuload through ${way}" PROPERTIES

@@ -112,14 +112,19 @@ inline constexpr HostLibrary host_libraries[] = {
     {"libnuma.so.1", "libnuma1", "numactl-libs", "libnuma"},
 };
 
-/// Packages that do not follow a library's own pattern, as those of cuDNN 8 do not.
+/// Older packages, which have their CUDA in their version and not in their name. {X} is CUDA's
+/// major, and {M} the library's. apt takes a trailing * for a plain prefix, so its patterns end in
+/// ?.
 struct PackageException {
   std::string_view library;
   int before_major;
-  std::string_view system_package;  ///< {M} is the library's major.
+  std::string_view apt;
+  std::string_view dnf;
 };
 
-inline constexpr PackageException system_package_exceptions[] = {{"cudnn", 9, "libcudnn{M}"}};
+inline constexpr PackageException system_package_exceptions[] = {
+    {"cudnn", 9, "libcudnn{M}=*+cuda{X}.?", "libcudnn{M}-*.cuda{X}.*"},
+};
 
 /// Up to this major, conda has the whole toolkit as one package.
 inline constexpr int last_monolithic_conda_cuda = 11;

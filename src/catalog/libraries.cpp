@@ -209,7 +209,7 @@ constexpr Library libraries[] = {
      .stem = "nccl",
      .windows_stem = "",
      .namings = nccl_names,
-     .packages = {"nccl", "nvidia-nccl", "nccl", "libnccl2", "libnccl"},
+     .packages = {"nccl", "nvidia-nccl", "nccl", "libnccl2=*+cuda{X}.?", "libnccl-*+cuda{X}.*"},
      .version_call = {VersionStyle::coded_pointer, "ncclGetVersion"},
      .paddle_flag = "FLAGS_nccl_dir",
      .has_gpu_code = true,

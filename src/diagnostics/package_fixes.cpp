@@ -112,8 +112,9 @@ std::string package_for(const Inquiry& inquiry, const Channel& channel, const So
   std::string_view pattern =
       channel.manager == Manager::apt ? library.packages.apt : library.packages.dnf;
   for (const PackageException& row : system_package_exceptions) {
-    if (row.library == library.name && major_of(sought) < row.before_major)
-      pattern = row.system_package;
+    if (row.library == library.name && major_of(sought) < row.before_major) {
+      pattern = channel.manager == Manager::apt ? row.apt : row.dnf;
+    }
   }
   // A toolkit library that must be of a later minor comes with that minor's toolkit.
   const bool later = sought.need.version.major == cuda.major &&

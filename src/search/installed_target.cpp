@@ -54,8 +54,8 @@ Target framework_target(const Machine& machine, const Framework& framework,
              framework.title,
              sites.empty() ? "the active Python environment" : printable(prose_list(sites, "or"))));
   }
-  const std::string& settings =
-      machine.contents(first_file(machine, *site, framework.version_files));
+  const std::string version_file = first_file(machine, *site, framework.version_files);
+  const std::string& settings = machine.contents(version_file);
   Target target{.loader = Loader::framework,
                 .cuda = version_field(settings, framework.cuda_key),
                 .file = first_file(machine, *site, framework.cores)};
@@ -63,11 +63,15 @@ Target framework_target(const Machine& machine, const Framework& framework,
       &framework, version_field(settings, framework.version_key), *site,
       chosen_python.empty() ? active_python(machine) : machine.absolute(chosen_python),
       target.cuda.known()};
-  if (target.install.version >= framework.before ||
-      field(settings, framework.cuda_key, '=').empty()) {
+  if (target.install.version >= framework.before) {
     throw std::invalid_argument(
-        text("cuload cannot read the needs of {} {}. State them with --cuda and --need.",
-             framework.title, target.install.version.str()));
+        text("cuload knows how {0} loads its libraries only before release {1}, and this is {0} "
+             "{2}. State its needs with --cuda and --need.",
+             framework.title, framework.before.str(), target.install.version.str()));
+  }
+  if (field(settings, framework.cuda_key, '=').empty()) {
+    throw std::invalid_argument(text("{} has no {}. State the needs with --cuda and --need.",
+                                     printable(version_file), framework.cuda_key));
   }
   if (!target.install.has_cuda) return target;
 

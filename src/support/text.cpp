@@ -107,7 +107,7 @@ std::optional<int> parse_int(std::string_view digits) {
 
 std::string field(std::string_view lines, std::string_view key, char separator) {
   while (!lines.empty()) {
-    const std::string_view line = lines.substr(0, lines.find('\n'));
+    const std::string_view line = lines.substr(0, lines.find_first_of("\r\n"));
     lines.remove_prefix(std::min(line.size() + 1, lines.size()));
     const size_t at = line.find(separator);
     if (at != std::string_view::npos && trim(line.substr(0, at)) == key) {

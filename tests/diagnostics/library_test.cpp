@@ -94,6 +94,10 @@ TEST_CASE("library-not-installed gives the owning manager's command, with the CU
   world.remove_matching(toolkit_folder, "libcudnn");
   std::string command = "sudo apt-get install libcudnn9-cuda-12";
   SECTION("apt") {}
+  SECTION("apt, where the CUDA is in the package's version") {
+    world.target = stated_target({"cudart,cudnn=8"}, "12");
+    command = "sudo apt-get install 'libcudnn8=*+cuda12.?'";
+  }
   SECTION("dnf") {
     world.write("/etc/os-release", "ID=\"rocky\"\nID_LIKE=\"rhel centos fedora\"\n");
     command = "sudo dnf install libcudnn9-cuda-12";

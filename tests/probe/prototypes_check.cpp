@@ -61,11 +61,13 @@ static_assert(!matches<int(int*), decltype(::cuDeviceGet)>);
 
 // The second test catches a name that the headers have since renamed to a newer function.
 #define SPELT(name) #name
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are parts of a declaration.
 #define CHECK_FUNCTION(library, name, parameters)                               \
   IF_##library(static_assert(matches<int parameters, decltype(::name)>, #name); \
                static_assert(sizeof(#name) == sizeof(SPELT(name)), #name);)
 #define CHECK_CONSTANT(library, name, theirs, value) \
   IF_##library(static_assert((name) == static_cast<int>(theirs), #theirs);)
+// NOLINTEND(bugprone-macro-parentheses)
 CULOAD_PROBE_FUNCTIONS(CHECK_FUNCTION)
 CULOAD_PROBE_CONSTANTS(CHECK_CONSTANT)
 
