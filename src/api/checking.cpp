@@ -15,8 +15,9 @@ using namespace impl;
 
 Report check(const Needs& needs, const CheckOptions& options) {
   if (needs.gpus < 0) throw std::invalid_argument("The number of GPUs cannot be negative.");
-  if (options.level == Level::compute)
+  if (options.level == Level::compute) {
     throw std::invalid_argument("Level compute needs a child process, so only run_check has it.");
+  }
   Target target = with_linked_versions(
       stated_target(needs.libraries.empty() ? linked_libraries() : needs.libraries, needs.cuda));
   target.gpus = needs.gpus;

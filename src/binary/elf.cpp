@@ -127,8 +127,9 @@ class ElfReader {
         file_.read(segment.offset, std::min<std::uint64_t>(segment.size, 1024));
     for (std::uint64_t at = 16; at + 8 <= note.size();
          at += 8 + (std::uint64_t{u32(note, at + 4)} + 7) / 8 * 8) {
-      if (u32(note, at) == x86_isa_needed)
+      if (u32(note, at) == x86_isa_needed) {
         elf_.x86_level = 32 - std::countl_zero(u32(note, at + 8));
+      }
     }
   }
 

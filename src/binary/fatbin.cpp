@@ -31,8 +31,9 @@ void count_entry(std::string_view header, std::vector<GpuCode>& codes) {
   GpuCode* code = first_where(codes, [&](const GpuCode& seen) { return key(seen) == key(entry); });
   if (code == nullptr) code = &codes.emplace_back(entry);
   ++code->entries;
-  if (code->is_ptx)
+  if (code->is_ptx) {
     code->ptx_isa = std::max(code->ptx_isa, Version{u16(header, 26), u16(header, 24)});
+  }
 }
 
 }  // namespace
@@ -49,8 +50,10 @@ std::vector<GpuCode> read_gpu_code(const File& file) {
     const std::string header = file.read(at, least_entry_header_size);
     if (at < container_end) {
       const std::uint64_t payload = at + u32(header, 4);
-      if (u32(header, 4) < least_entry_header_size || !fits(payload, u64(header, 8), container_end))
+      if (u32(header, 4) < least_entry_header_size ||
+          !fits(payload, u64(header, 8), container_end)) {
         return {};
+      }
       count_entry(header, codes);
       at = payload + u64(header, 8);
     } else if (u32(header, 0) == container_magic) {

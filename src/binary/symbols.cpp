@@ -28,8 +28,9 @@ const SymbolVersion* version_with(const std::vector<SymbolVersion>& versions, un
 
 Symbols::Symbols(const File& file, const Elf& elf) : elf_(&elf) {
   const Elf::Tables& tables = elf.tables;
-  if (!elf.sound() || tables.symbols == 0 || tables.strings_size > limits::symbol_table_bytes)
+  if (!elf.sound() || tables.symbols == 0 || tables.strings_size > limits::symbol_table_bytes) {
     return;
+  }
   if (tables.gnu_hash != 0) read_gnu_hash(file);
   if (tables.hash != 0) {
     count_ = u32(file.read(tables.hash, 8), 4);
@@ -53,8 +54,9 @@ void Symbols::read_gnu_hash(const File& file) {
   if (bucket_count > most_symbols) return;
   buckets_ = file.read(buckets_at, bucket_count * 4);
   size_t last = 0;
-  for (size_t at = 0; at < buckets_.size(); at += 4)
+  for (size_t at = 0; at < buckets_.size(); at += 4) {
     last = std::max<size_t>(last, u32(buckets_, at));
+  }
   if (last == 0 || last < first_hashed_ || last > most_symbols) return;
 
   // The table does not state its length: it ends with the chain of the last bucket.

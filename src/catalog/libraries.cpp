@@ -274,8 +274,9 @@ std::vector<int> cuda_majors_of(const Library& library, int major) {
            std::max(newest, library.role == Role::toolkit ? std::min(major, latest.major) : 0);
        cuda >= earliest.major; --cuda) {
     // Past the tables, only a name that spells the CUDA major is believed.
-    if ((cuda <= newest || cuda == major) && !file_names(library, Version{cuda}, major).empty())
+    if ((cuda <= newest || cuda == major) && !file_names(library, Version{cuda}, major).empty()) {
       majors.push_back(cuda);
+    }
   }
   return majors;
 }
@@ -289,8 +290,9 @@ std::vector<const Part*> parts_of(const Library& library, int major) {
 }
 
 std::string part_file_name(const Part& part, Version suffix, Platform platform) {
-  if (platform == Platform::windows)
+  if (platform == Platform::windows) {
     return text("{}64_{}.dll", part.stem, replace_all(suffix.str(), ".", ""));
+  }
   return text("lib{}.so{}{}", part.stem, suffix.known() ? "." : "", suffix.str());
 }
 
@@ -305,8 +307,9 @@ std::optional<KnownFile> identify(std::string_view file_name) {
   for (const Library& library : libraries) {
     const Part* part =
         first_where(library.parts, [&](const Part& each) { return each.stem == stem; });
-    if (part != nullptr || library.stem == stem)
+    if (part != nullptr || library.stem == stem) {
       return KnownFile{&library, part, suffix.value_or(Version{})};
+    }
   }
   return std::nullopt;
 }

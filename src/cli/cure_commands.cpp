@@ -20,8 +20,9 @@ Verdict prepare_cure(Machine& machine, const Options& options) {
       diagnose(machine, target,
                {.level = level, .shell = shell_from(machine, options), .may_repair = false});
   for (const Link& link : verdict.cure.links) make_private_link(link.path, link.target);
-  for (const std::string& summary : verdict.uncured)
+  for (const std::string& summary : verdict.uncured) {
     complain("the environment cannot cure this: " + summary);
+  }
   return verdict;
 }
 
@@ -40,16 +41,18 @@ int env_command(const Options& options) {
   Machine machine = reachable_machine(options);
   const Verdict verdict = prepare_cure(machine, options);
   // The semicolons keep it right where the shell joins the lines, as an unquoted $(...) does.
-  for (const Edit& edit : verdict.cure.edits)
+  for (const Edit& edit : verdict.cure.edits) {
     print(edit_command(shell_from(machine, options), edit) + ";\n");
+  }
   return verdict.uncured.empty() ? exit_ok : exit_failed;
 }
 
 int exec_command(const Options& options) {
   Machine machine = reachable_machine(options);
   Options aimed = options;
-  if (options.target.empty() && options.needs.empty() && options.cuda.empty())
+  if (options.target.empty() && options.needs.empty() && options.cuda.empty()) {
     aimed.target = linked_program(machine, options.program.front());
+  }
   const std::error_code error = replace_process(
       options.program, cured(machine, prepare_cure(machine, aimed).cure).environment);
   complain(text("cannot run {}: {}", options.program.front(), error.message()));

@@ -48,8 +48,9 @@ int explain_command(const Options& options) {
   if (options.as_markdown) {
     print(markdown_page());
   } else if (options.subject.empty()) {
-    for (const FindingCode& row : all_finding_codes())
+    for (const FindingCode& row : all_finding_codes()) {
       print(text("{}\n{}", row.code, wrapped(row.meaning, "    ")));
+    }
   } else {
     // As it is copied from a report, with its brackets, or typed from memory.
     const std::string code = join(words(lower(options.subject), " \t\r\n_-[]:\"'"), "-");

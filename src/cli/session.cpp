@@ -37,10 +37,11 @@ Target target_from(const Machine& machine, const Options& options, Loader defaul
   Target target = options.target.empty()
                       ? stated_target(options.needs, options.cuda)
                       : installed_target(machine, options.target, options.python);
-  if (options.target.empty())
+  if (options.target.empty()) {
     target.loader = options.loader.empty()       ? default_loader
                     : options.loader == "system" ? Loader::system
                                                  : Loader::cuload;
+  }
   target.gpus = options.gpus;
   return target;
 }
@@ -53,16 +54,18 @@ void probe(Machine& machine, Target& target, Level level, const Options& options
   const bool shows_progress =
       level != Level::files && is_terminal(stderr) && machine.variable("TERM") != "dumb";
   const Announce show = [&](const Progress& progress) {
-    if (shows_progress)
+    if (shows_progress) {
       show_on_one_line(text("{}{}: {}",
                             progress.device >= 0 ? text("GPU {}, ", progress.device) : "",
                             progress.step, progress.call));
+    }
   };
   observe(machine, target, level, [&](Job job, Observations& observed) {
     // The child would hang in a folder that does not answer.
     Machine safe = machine;
-    for (const std::string& folder : machine.avoided())
+    for (const std::string& folder : machine.avoided()) {
       safe = cured(safe, dropping(safe, "LD_LIBRARY_PATH", folder));
+    }
     run_isolated(
         {{program_path(), std::string(probe_argument)}, safe.environment, timeout_of(options)},
         std::move(job), observed, show);

@@ -36,8 +36,9 @@ int why_command(const Options& options) {
   const Need asked = parse_need(options.subject);
   Options narrowed = options;
   // The other needs stay, since they settle which CUDA is meant.
-  if (narrowed.needs.empty() && !asked.version.known() && options.cuda.empty())
+  if (narrowed.needs.empty() && !asked.version.known() && options.cuda.empty()) {
     narrowed.needs = {"cudart"};
+  }
   narrowed.needs.push_back(options.subject);
   Machine machine = reachable_machine(options);
   Target target = target_from(machine, narrowed, Loader::cuload);
@@ -46,9 +47,10 @@ int why_command(const Options& options) {
 
   const Outcome outcome = resolve(machine, target);
   const Resolved* resolved = outcome.find(*asked.library);
-  if (resolved == nullptr)
+  if (resolved == nullptr) {
     throw std::invalid_argument(
         text("{} does not ask for {}.", options.target, asked.library->name));
+  }
   const Problem* problem = first_where(
       outcome.problems, [&](const Problem& each) { return each.need.library == asked.library; });
   const std::vector<SearchedPlace> searched =
@@ -67,12 +69,14 @@ int why_command(const Options& options) {
     std::string out =
         text("{} looks for {} ({}) in:\n{}", loader, prose_list(resolved->names, "or"),
              describe(resolved->need, outcome.cuda), render_places(searched, "  "));
-    if (!others.empty())
+    if (!others.empty()) {
       out += "\nCopies that it does not come to:\n" + render_places(others, "  ");
+    }
     out += works ? text("\nIt takes {}.\n", printable(resolved->path))
                  : "\nIt gets no usable copy. run_check, with the same options, gives the fix.\n";
-    if (problem != nullptr && problem->fault.kind != FaultKind::absent)
+    if (problem != nullptr && problem->fault.kind != FaultKind::absent) {
       out += printable(problem->fault.sentence()) + ".\n";
+    }
     print(out);
   }
   return works ? exit_ok : exit_failed;

@@ -33,8 +33,9 @@ Fit fit_of_one(const GpuCode& code, Version capability, Version newest_ptx) {
                        : code.is_ptx && code.suffix == ArchSuffix::none ? built <= device
                                                                         : same_family;
   if (!applies) return Fit::none;
-  if (code.is_ptx)
+  if (code.is_ptx) {
     return newest_ptx.known() && code.ptx_isa > newest_ptx ? Fit::ptx_too_new : Fit::compiled;
+  }
   const auto is_tegra = [](Version version) {
     const Architecture* architecture = find_architecture(version);
     return architecture != nullptr && architecture->is_tegra;
@@ -86,8 +87,9 @@ class GpuJudge {
     }
     for (const Resolved& resolved : inquiry_.outcome.libraries) {
       if (resolved.need.library->has_gpu_code && resolved.needed_directly &&
-          !resolved.files.empty())
+          !resolved.files.empty()) {
         judge_library(resolved);
+      }
     }
     for (const std::string& file : inquiry_.outcome.other_files) {
       // A library that the target links to may never be asked to run anything.
@@ -135,9 +137,10 @@ class GpuJudge {
               ? install_fix(inquiry_, {{older, inquiry_.outcome.cuda, resolved.names, ""}},
                             resolved.path)
               : advice(text("Use an older release of {}.", resolved.need.library->title))};
-      if (support->last_for_older_gpus.known())
+      if (support->last_for_older_gpus.known()) {
         finding.evidence.push_back(
             text("the last release for this GPU is {}", support->last_for_older_gpus.str()));
+      }
       consider(finding, resolved.need.library->name);
     } else if (support != nullptr && support->newest_capability_major > 0 &&
                device_.capability.major > support->newest_capability_major) {
@@ -219,8 +222,9 @@ class GpuJudge {
 
 Fit fit_of(const std::vector<GpuCode>& codes, Version capability, Version newest_ptx) {
   Fit best = Fit::none;
-  for (const GpuCode& code : without_strays(codes))
+  for (const GpuCode& code : without_strays(codes)) {
     best = std::min(best, fit_of_one(code, capability, newest_ptx));
+  }
   return best;
 }
 
@@ -243,8 +247,9 @@ std::vector<Finding> unsupported_gpus(const Inquiry& inquiry) {
   }
   // An old card that only drives the screen is no failure, unless programs would get it by default.
   for (Finding& finding : findings) {
-    if (usable >= inquiry.target.gpus && finding.device != devices.front().index)
+    if (usable >= inquiry.target.gpus && finding.device != devices.front().index) {
       finding.severity = std::max(finding.severity, Severity::warning);
+    }
   }
   return findings;
 }

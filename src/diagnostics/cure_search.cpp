@@ -41,12 +41,14 @@ std::optional<size_t> side_effects(const Outcome& before, const Outcome& after,
                                    const Problem& problem, const Cure& cure) {
   size_t uncovered = 0;
   for (const Problem& each : after.problems) {
-    if (each.subject() == problem.subject() && each.severity <= problem.severity)
+    if (each.subject() == problem.subject() && each.severity <= problem.severity) {
       return std::nullopt;
+    }
     const Problem* earlier = before.problem_about(each.subject());
     if (each.severity == Severity::note ||
-        (earlier != nullptr && earlier->severity <= each.severity))
+        (earlier != nullptr && earlier->severity <= each.severity)) {
       continue;
+    }
     if (each.severity == Severity::error && is_harm(before, cure, each)) return std::nullopt;
     ++uncovered;
   }
@@ -72,18 +74,21 @@ std::optional<TestedCure> best_of(const Inquiry& inquiry, const Problem& problem
 /// Undoes the setting that led the loader to the wrong place.
 Cure withdrawing(const Inquiry& inquiry, const Problem& problem) {
   const Place& place = problem.fault.place;
-  if (is_override(place.origin))
+  if (is_override(place.origin)) {
     return {text("Unset {}.", place.origin), {{Edit::Kind::unset, place.origin}}};
-  if (place.origin == origin::preload)
+  }
+  if (place.origin == origin::preload) {
     return dropping(inquiry.machine, place.origin, problem.fault.file);
+  }
   const std::string variable(origin::library_path);
   Cure cure = dropping(inquiry.machine, variable, place.folder);
   // A second folder of stubs would only take the place of the first.
   for (const std::string& entry : words(inquiry.machine.variable(variable), ":;")) {
     const bool is_of_stubs = problem.fault.kind == FaultKind::stub &&
                              file_name(inquiry.machine.real_path(entry)) == "stubs";
-    if (is_of_stubs && !cure.empty())
+    if (is_of_stubs && !cure.empty()) {
       cure.extend(dropping(cured(inquiry.machine, cure), variable, entry));
+    }
   }
   return cure;
 }
@@ -118,13 +123,15 @@ void add_folder_options(const Inquiry& inquiry, const Problem& problem, const Ca
                         {{Edit::Kind::set, setting, {sighting.place.folder}}}},
                        &candidate});
   }
-  if (sighting.lead == Lead::malformed_entry)
+  if (sighting.lead == Lead::malformed_entry) {
     options.push_back({respelling(inquiry.machine, sighting), &candidate});
+  }
   // The copy may be a lone link, whose parts lie beside the real file.
   const std::string real_folder = parent_of(inquiry.machine.real_path(sighting.path));
   std::vector<Strings> choices{{sighting.place.folder}};
-  if (real_folder != inquiry.machine.real_path(sighting.place.folder))
+  if (real_folder != inquiry.machine.real_path(sighting.place.folder)) {
     choices.push_back({real_folder});
+  }
   add_once(choices, folders_of(inquiry.machine, candidate));
   for (const Strings& folders : choices) options.push_back({prepending(folders), &candidate});
 }
@@ -192,8 +199,9 @@ Sought sought_for(const Inquiry& inquiry, const Problem& problem) {
   }
   sought.sonames = names_for(sought.need, sought.cuda);
   const Resolved* resolved = inquiry.outcome.find(*sought.need.library);
-  if (resolved != nullptr && !resolved->names.empty() && resolved->names.front().ends_with(".so"))
+  if (resolved != nullptr && !resolved->names.empty() && resolved->names.front().ends_with(".so")) {
     sought.bare_name = resolved->names.front();
+  }
   return sought;
 }
 
@@ -265,11 +273,13 @@ std::optional<TestedCure> find_repair(const Inquiry& inquiry, const Problem& pro
       const std::string path = path_in(folder, name);
       const auto known = identify(name);
       if (!known || &family_of(*known->library) != &family_of(*sought.need.library) ||
-          library_fault(machine, path))
+          library_fault(machine, path)) {
         continue;
+      }
       const std::string& soname = machine.elf(path).soname;
-      if (!identify(soname) || has_text(soname, "/") || !machine.link_target(path).empty())
+      if (!identify(soname) || has_text(soname, "/") || !machine.link_target(path).empty()) {
         continue;
+      }
       relink(soname, name);
       // A bare name that was never there belongs to a development package, and is not ours to add.
       if (contains(sought.sonames, soname) && !sought.bare_name.empty() &&

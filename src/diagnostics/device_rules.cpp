@@ -56,9 +56,10 @@ std::optional<Diagnosis> missing_devices(const Inquiry& inquiry) {
            *visible == 0 ? "no GPU" : "only " + counted(static_cast<long long>(*visible), "GPU")),
       {"it takes a list of indices from 0, or of UUIDs, and ends at the first entry that is not "
        "valid"})};
-  if (!installed.empty())
+  if (!installed.empty()) {
     diagnosis.finding.evidence.push_back(
         text("the machine has {}", counted(std::ssize(installed), "GPU")));
+  }
   if (!machine.variable("SLURM_JOB_ID").empty()) {
     // The other GPUs belong to other jobs.
     diagnosis.finding.fixes = {advice(

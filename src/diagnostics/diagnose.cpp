@@ -34,8 +34,9 @@ class Investigation {
                                 return need.library == &driver_library();
                               });
     if (!needs_driver || !judge_platform()) explained.emplace_back(driver_library().name);
-    if (target.install.framework == nullptr || (target.install.has_cuda && !target.file.empty()))
+    if (target.install.framework == nullptr || (target.install.has_cuda && !target.file.empty())) {
       judge_libraries(explained);
+    }
     add(diagnose_releases(inquiry_));
     add(diagnose_probe(inquiry_, findings_));
     std::stable_sort(findings_.begin(), findings_.end(),
@@ -52,8 +53,9 @@ class Investigation {
   void add(Diagnosis diagnosis, std::string_view library = {}) {
     if (diagnosis.finding.library.empty()) diagnosis.finding.library = library;
     if (diagnosis.finding.severity != Severity::note) cure_.extend(diagnosis.cure);
-    if (diagnosis.finding.severity == Severity::error && diagnosis.cure.empty())
+    if (diagnosis.finding.severity == Severity::error && diagnosis.cure.empty()) {
       uncured_.push_back(diagnosis.finding.summary);
+    }
     findings_.push_back(std::move(diagnosis.finding));
   }
 
@@ -102,8 +104,9 @@ class Investigation {
   void judge_libraries(Strings explained) {
     const Target& target = inquiry_.target;
     for (Diagnosis& diagnosis :
-         diagnose_libraries(cured_, target, {options_.shell, explained, options_.may_repair}))
+         diagnose_libraries(cured_, target, {options_.shell, explained, options_.may_repair})) {
       add(std::move(diagnosis));
+    }
     if (target.loader != Loader::cuload || !options_.warn_for_ordinary_programs) return;
 
     Target ordinary = target;
@@ -152,8 +155,9 @@ Finding explain_failed_load(const Machine& machine, const Target& target, const 
     return each.need.library == &library && each.severity == Severity::error;
   };
   const Problem* problem = first_where(outcome.problems, stops);
-  if (problem == nullptr && resolved.files.empty())
+  if (problem == nullptr && resolved.files.empty()) {
     problem = outcome.problem_about(std::string(driver_library().name));
+  }
   if (problem == nullptr) return {};
 
   const Library& wanted = *problem->need.library;

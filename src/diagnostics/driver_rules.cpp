@@ -50,8 +50,9 @@ std::optional<Diagnosis> no_nodes(const Inquiry& inquiry) {
   const Machine& machine = inquiry.machine;
   const bool has_nodes = machine.exists("/dev/nvidiactl") && !gpu_nodes(machine).empty();
   if (machine.observed.init_status != driver_status::no_device || has_nodes ||
-      kernel_gpus(machine).empty())
+      kernel_gpus(machine).empty()) {
     return std::nullopt;
+  }
   return Diagnosis{make_finding(
       "uvm-unavailable",
       "The kernel module is loaded, but the GPU's device nodes in /dev are missing.",
@@ -63,15 +64,17 @@ std::optional<Diagnosis> no_uvm(const Inquiry& inquiry) {
   const Machine& machine = inquiry.machine;
   const bool has_node = machine.exists("/dev/nvidia-uvm");
   if (machine.observed.init_status != driver_status::unknown ||
-      !kernel_module_version(machine).known())
+      !kernel_module_version(machine).known()) {
     return std::nullopt;
+  }
   if (has_node && !machine.allows("/dev/nvidia-uvm", Access::read_write)) return std::nullopt;
   Fix fix = has_node ? root_fix("Reload the module, which is often stuck after a suspend.",
                                 "sudo rmmod nvidia_uvm && sudo modprobe nvidia_uvm")
                      : root_fix("Load the module and make its device node.",
                                 "sudo nvidia-modprobe -u -c=0");
-  if (is_container(machine))
+  if (is_container(machine)) {
     fix = advice(text("On the host, run {}; then restart the container.", fix.command));
+  }
   return Diagnosis{make_finding(
       "uvm-unavailable",
       has_node ? "The driver cannot start, most likely because its nvidia-uvm module is stuck."
@@ -82,8 +85,9 @@ std::optional<Diagnosis> no_uvm(const Inquiry& inquiry) {
 std::optional<Diagnosis> no_fabric_manager(const Inquiry& inquiry) {
   if (inquiry.machine.observed.init_status != driver_status::system_not_ready) return std::nullopt;
   Strings evidence{"cuInit returned " + describe_status("cuda", driver_status::system_not_ready)};
-  if (read_pci_bus(inquiry.machine).has_nvswitch)
+  if (read_pci_bus(inquiry.machine).has_nvswitch) {
     evidence.emplace_back("the GPUs are joined by NVSwitch");
+  }
   const Version version = driver_version(inquiry);
   return Diagnosis{make_finding(
       "fabric-manager-not-running",
@@ -104,8 +108,9 @@ Cure through_compat_driver(const Inquiry& inquiry, Version cuda) {
       const Outcome after = resolve(changed, inquiry.target);
       const Resolved* driver = after.find(driver_library());
       if (driver == nullptr || after.problem_about("cuda") != nullptr ||
-          kernel_gpus(machine).empty())
+          kernel_gpus(machine).empty()) {
         continue;
+      }
       cure.summary =
           text("Use the forward-compatibility driver in {}, which data-centre GPUs allow.", folder);
       if (driver_runs(cuda_of_driver(version_of(changed, driver->path)), cuda)) return cure;
@@ -129,8 +134,9 @@ std::optional<Diagnosis> driver_too_old(const Inquiry& inquiry) {
                         supported.str())),
       through_compat_driver(inquiry, cuda)};
   std::vector<Fix>& fixes = diagnosis.finding.fixes;
-  if (!diagnosis.cure.empty())
+  if (!diagnosis.cure.empty()) {
     fixes.push_back(cure_fix(inquiry.shell, inquiry.machine, diagnosis.cure));
+  }
   fixes.push_back(
       {text("Use a build of the program for CUDA {}, which this driver runs.", supported.major), "",
        false, true, ""});
@@ -143,12 +149,14 @@ std::optional<Diagnosis> no_ptx_compiler(const Inquiry& inquiry) {
   const Machine& machine = inquiry.machine;
   const Resolved* driver = inquiry.outcome.find(driver_library());
   // Only a Linux driver, which has its version in its name, keeps the compiler in this file.
-  if (driver == nullptr || driver->files.empty() || !version_of(machine, driver->path).known())
+  if (driver == nullptr || driver->files.empty() || !version_of(machine, driver->path).known()) {
     return std::nullopt;
+  }
   const std::string name(ptx_compiler);
   if (machine.exists(path_in(parent_of(machine.real_path(driver->path)), name)) ||
-      GlibcProcess(machine).find(name, {}).found())
+      GlibcProcess(machine).find(name, {}).found()) {
     return std::nullopt;
+  }
   return Diagnosis{make_finding(
       "driver-incomplete",
       text("The driver's {} is missing, so code that comes as PTX cannot run.", name), {},

@@ -47,8 +47,9 @@ Fixes restoring(const Inquiry& inquiry, const Fault& fault, const Sought& sought
 
 /// The files are whole, and the release is wrong.
 Fixes replacing(const Inquiry& inquiry, const Fault& fault, Sought sought) {
-  if (!is_installable(sought))
+  if (!is_installable(sought)) {
     return {advice(text("Replace {} with a build that fits.", fault.file))};
+  }
   sought.need.version = std::max(sought.need.version, fault.least_version);
   if (fault.kind == FaultKind::too_old && !fault.least_version.known()) {
     const Version now = version_of(inquiry.machine, fault.file);
@@ -58,8 +59,9 @@ Fixes replacing(const Inquiry& inquiry, const Fault& fault, Sought sought) {
 }
 
 Fixes unlinking(const Inquiry& inquiry, const Fault& fault, const Sought& sought) {
-  if (!is_installable(sought) || inquiry.machine.link_target(fault.file).empty())
+  if (!is_installable(sought) || inquiry.machine.link_target(fault.file).empty()) {
     return restoring(inquiry, fault, sought);
+  }
   Fix fix = file_fix(inquiry, "", {"rm", fault.file}, parent_of(fault.file));
   const Fix install = install_fix(inquiry, {sought});
   return {{"Remove the link. " + install.summary,
@@ -75,15 +77,17 @@ Fixes opening(const Inquiry& inquiry, const Fault& fault, const Sought& sought) 
   // The files of one library are copied together, and so are closed together.
   for (const std::string& name : is_folder ? Strings{} : machine.names_in(parent_of(path))) {
     const std::string sibling = machine.real_path(path_in(parent_of(path), name));
-    if (identify(name) && machine.is_file(sibling) && !machine.allows(sibling, Access::read))
+    if (identify(name) && machine.is_file(sibling) && !machine.allows(sibling, Access::read)) {
       add_once(command, sibling);
+    }
   }
   Fixes fixes{file_fix(inquiry,
                        text("Let every user read {}.", command.size() > 3 ? "these files" : path),
                        command, path)};
   const bool is_a_home = path == "/root" || parent_of(path) == "/home";
-  if (is_a_home && is_installable(sought))
+  if (is_a_home && is_installable(sought)) {
     fixes.insert(fixes.begin(), install_fix(inquiry, {sought}));
+  }
   return fixes;
 }
 

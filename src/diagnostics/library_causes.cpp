@@ -61,8 +61,10 @@ std::string_view slip_in(const Machine& machine, const Sighting& seen) {
   };
   if (machine.is_file(seen.entry)) return "names a file, not its folder";
   for (const auto& [characters, slip] : marks) {
-    if (!machine.is_folder(seen.entry) && seen.entry.find_first_of(characters) != std::string::npos)
+    if (!machine.is_folder(seen.entry) &&
+        seen.entry.find_first_of(characters) != std::string::npos) {
       return slip;
+    }
   }
   if (!seen.entry.starts_with('/')) return "is not an absolute path";
   return is_inside(seen.place.folder, seen.entry) ? "names a folder above the library's"
@@ -121,8 +123,9 @@ class Examination {
 
   [[nodiscard]] Strings evidence_for(const Fault& fault) const {
     Strings evidence = who_asked();
-    if (!fault.place.origin.empty() && !fault.file.empty())
+    if (!fault.place.origin.empty() && !fault.file.empty()) {
       evidence.push_back(text("the loader comes to it through {}", fault.place.origin));
+    }
     for (const Package& owner :
          fault.file.empty() ? std::vector<Package>{} : owners_of(machine_, fault.file)) {
       evidence.push_back(text("it belongs to {}", describe(owner)));
@@ -132,11 +135,13 @@ class Examination {
 
   std::optional<Finding> already_loaded() {
     if (fault_.place.origin != origin::loaded ||
-        (!identify(fault_.name) && fault_.kind != FaultKind::not_the_override))
+        (!identify(fault_.name) && fault_.kind != FaultKind::not_the_override)) {
       return std::nullopt;
+    }
     if (fault_.kind == FaultKind::part_missing || fault_.kind == FaultKind::kernel_mismatch ||
-        is_absent())
+        is_absent()) {
       return std::nullopt;
+    }
     std::vector<Fix> fixes{
         advice("Make whatever loads it first use a suitable copy, or load this library through "
                "cuload before that.")};
@@ -200,8 +205,9 @@ class Examination {
                           {newer_driver_fix(inquiry_, {})});
     }
     if ((!is_absent() && fault_.kind != FaultKind::stub) ||
-        fault_.place.origin.starts_with("CULOAD_"))
+        fault_.place.origin.starts_with("CULOAD_")) {
       return std::nullopt;
+    }
     return missing_driver_library(inquiry_, fault_);
   }
 
@@ -219,10 +225,11 @@ class Examination {
     const Resolved* better = cure_ && sought_.need.library != nullptr
                                  ? cure_->outcome.find(*sought_.need.library)
                                  : nullptr;
-    if (better != nullptr && better->path != fault_.file && !better->path.empty())
+    if (better != nullptr && better->path != fault_.file && !better->path.empty()) {
       finding.evidence.push_back(text("a suitable copy is {}", cure_->candidate != nullptr
                                                                    ? cure_->candidate->sighting.path
                                                                    : better->path));
+    }
     if (fault_.kind == FaultKind::part_missing &&
         parent_of(machine_.real_path(fault_.file)) != machine_.real_path(parent_of(fault_.file))) {
       finding.evidence.push_back(text("it is a link to {}, and looks for its parts beside the link",
@@ -231,8 +238,9 @@ class Examination {
     if (cure_ && row.valid_copy) {
       const Strings met{text("it takes {} instead, which {}", fault_.file, fault_.reason)};
       if (auto slip = cure_->candidate != nullptr ? misdirected(cure_->candidate->sighting, met)
-                                                  : std::nullopt)
+                                                  : std::nullopt) {
         return slip;
+      }
       finding.code = "shadowed-by-other-copy";
       finding.summary =
           text("{} is found before a suitable copy, and it {}.", fault_.file, fault_.reason);
@@ -245,10 +253,12 @@ class Examination {
   std::optional<Finding> files_gone() {
     if (sought_.need.library == nullptr) return std::nullopt;
     std::vector<Package> packages;
-    for (const std::string& site : sites_near(machine_, inquiry_.target))
+    for (const std::string& site : sites_near(machine_, inquiry_.target)) {
       append(packages, wheels_in(machine_, site));
-    if (const std::string conda = machine_.variable("CONDA_PREFIX"); !conda.empty())
+    }
+    if (const std::string conda = machine_.variable("CONDA_PREFIX"); !conda.empty()) {
       append(packages, conda_packages_in(machine_, conda));
+    }
     append(packages, nvidia_debs(machine_));
     for (const Package& package : packages) {
       for (const std::string& path : libraries_of(machine_, package)) {
@@ -291,8 +301,9 @@ class Examination {
 
   std::optional<Finding> out_of_reach() {
     const Candidate* copy = cure_ ? cure_->candidate : nullptr;
-    if (copy == nullptr)
+    if (copy == nullptr) {
       copy = first_where(candidates_, [](const Candidate& each) { return each.suitable(); });
+    }
     if (copy == nullptr) return std::nullopt;
     const Sighting& seen = copy->sighting;
     Strings evidence{text("{} is {}", seen.path, describe_file(machine_, seen.path))};
@@ -311,9 +322,10 @@ class Examination {
                        text("{} names {}, which has no {}, and no other folder is tried.",
                             fault_.place.origin, fault_.place.folder, fault_.name),
                        evidence);
-      if (!cure_)
+      if (!cure_) {
         finding.fixes.push_back(advice(text("Give {} the folder {}, or an empty path.",
                                             fault_.place.origin, seen.place.folder)));
+      }
       finding.fixes.push_back(advice(
           text("Take back {}, and put {} in LD_LIBRARY_PATH, where other programs find it too.",
                fault_.place.origin, seen.place.folder)));
@@ -327,12 +339,14 @@ class Examination {
                      evidence);
     if (any_where(configured_folders(machine_), [&](const std::string& folder) {
           return machine_.real_path(folder) == machine_.real_path(seen.place.folder);
-        }))
+        })) {
       finding.fixes.push_back(root_fix(
           "Refresh the loader's cache, which is older than this install.", "sudo ldconfig"));
-    if (!cure_ && finding.fixes.empty())
+    }
+    if (!cure_ && finding.fixes.empty()) {
       finding.fixes.push_back(advice(
           text("Put {} on the program's RUNPATH, or in /etc/ld.so.conf.d.", seen.place.folder)));
+    }
     return finding;
   }
 
@@ -372,14 +386,16 @@ class Examination {
       const std::string& path = other.sighting.path;
       const auto known = identify(machine_.elf(path).soname);
       if (other.right_release || !known || known->library != sought_.need.library ||
-          contains(releases, describe_file(machine_, path)))
+          contains(releases, describe_file(machine_, path))) {
         continue;
+      }
       releases.push_back(describe_file(machine_, path));
       evidence.push_back(text("{} has {}", other.sighting.place.folder, machine_.elf(path).soname));
     }
     if (releases.empty() ||
-        any_where(candidates_, [](const Candidate& each) { return each.right_release; }))
+        any_where(candidates_, [](const Candidate& each) { return each.right_release; })) {
       return std::nullopt;
+    }
     append(evidence, who_asked());
     needs_install_ = true;
     return make_finding(

@@ -33,8 +33,10 @@ const Problem* next_problem(const Outcome& outcome, const Strings& explained) {
                       problem.fault.kind == FaultKind::absent);
   };
   for (const Problem& problem : outcome.problems) {
-    if (!contains(explained, problem.subject()) && (next == nullptr || rank(problem) < rank(*next)))
+    if (!contains(explained, problem.subject()) &&
+        (next == nullptr || rank(problem) < rank(*next))) {
       next = &problem;
+    }
   }
   return next;
 }
@@ -50,17 +52,20 @@ bool is_alike(const Cause& earlier, const Cause& later) {
   const Finding& second = later.diagnosis.finding;
   const bool is_curable = !later.diagnosis.cure.empty();
   if (earlier.sought.need.library == nullptr || later.sought.need.library == nullptr ||
-      earlier.diagnosis.cure.empty() == is_curable)
+      earlier.diagnosis.cure.empty() == is_curable) {
     return false;
+  }
   // A library that is wanted only sometimes is worth a link, and not a download.
   if (first.severity != second.severity && !is_curable) return false;
   // With another CUDA's toolkit comes that CUDA's cuDNN.
-  if (first.code == "wrong-major-version" && earlier.needs_install)
+  if (first.code == "wrong-major-version" && earlier.needs_install) {
     return second.code == "built-for-other-cuda" ||
            (second.code == first.code && later.needs_install);
+  }
   if (first.code != second.code || first.fixes.size() != second.fixes.size()) return false;
-  if (is_curable || later.needs_install)
+  if (is_curable || later.needs_install) {
     return shared_summary(first.code) != nullptr && earlier.needs_install == later.needs_install;
+  }
   return !first.fixes.empty() && !first.fixes.front().command.empty() &&
          first.fixes.front().command == second.fixes.front().command;
 }
@@ -79,16 +84,19 @@ void join_group(Group& group, const Cause& cause) {
   Diagnosis& diagnosis = group.cause.diagnosis;
   const Finding& joining = cause.diagnosis.finding;
   add_once(diagnosis.finding.also_affects, joining.library);
-  if (diagnosis.cure.empty() && !group.cause.needs_install)
+  if (diagnosis.cure.empty() && !group.cause.needs_install) {
     return;  // The very same command mends both.
+  }
 
   group.libraries.push_back(cause.sought);
-  if (joining.code != "library-not-installed")
+  if (joining.code != "library-not-installed") {
     diagnosis.finding.evidence.push_back(diagnosis.cure.empty() ? joining.summary
                                                                 : joining.evidence.front());
+  }
   diagnosis.cure.extend(cause.diagnosis.cure);
-  if (diagnosis.cure.links.empty() && !diagnosis.cure.empty())
+  if (diagnosis.cure.links.empty() && !diagnosis.cure.empty()) {
     diagnosis.cure.summary = prepending(diagnosis.cure.edits.back().entries).summary;
+  }
 
   Strings titles;
   for (const Sought& sought : group.libraries) titles.emplace_back(sought.need.library->title);
@@ -102,8 +110,9 @@ void join_group(Group& group, const Cause& cause) {
 Diagnosis finish(Group group, const Target& target, Shell shell) {
   Diagnosis diagnosis = std::move(group.cause.diagnosis);
   std::vector<Fix>& fixes = diagnosis.finding.fixes;
-  if (!diagnosis.cure.empty())
+  if (!diagnosis.cure.empty()) {
     fixes.insert(fixes.begin(), cure_fix(shell, group.machine, diagnosis.cure));
+  }
   if (group.cause.needs_install) {
     fixes.push_back(install_fix({group.machine, target, group.outcome, shell}, group.libraries));
     const bool several = group.libraries.size() > 1;

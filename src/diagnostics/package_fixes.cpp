@@ -32,16 +32,18 @@ Channel choose_channel(const Inquiry& inquiry, const std::string& replacing, Ver
     const std::vector<Package> owners =
         file.empty() ? std::vector<Package>{} : owners_of(machine, file);
     // An environment outranks the system's packages, which need root, unless they are at fault.
-    if (!owners.empty() && (owners.front().manager != Manager::apt || file == replacing))
+    if (!owners.empty() && (owners.front().manager != Manager::apt || file == replacing)) {
       return channel_of(owners.front());
+    }
   }
   const Strings sites = sites_near(machine, inquiry.target);
   const std::string venv = machine.variable("VIRTUAL_ENV");
   const bool has_wheels = cuda.major >= first_wheel_cuda && !sites.empty();
   if (has_wheels && !venv.empty()) return {Manager::pip, sites.front()};
   if (machine.is_folder(conda)) return {Manager::conda, conda};
-  if (has_wheels && inquiry.target.loader == Loader::framework)
+  if (has_wheels && inquiry.target.loader == Loader::framework) {
     return {Manager::pip, sites.front()};
+  }
   return {system_manager(machine)};
 }
 
@@ -51,8 +53,9 @@ Version full_cuda(const Inquiry& inquiry, Version cuda) {
   const Resolved* runtime = inquiry.outcome.find(runtime_library());
   const Version installed =
       runtime != nullptr ? version_of(inquiry.machine, runtime->path) : Version{};
-  if (installed.major == cuda.major && installed.minor >= 0)
+  if (installed.major == cuda.major && installed.minor >= 0) {
     return {installed.major, installed.minor};
+  }
   const Version driver = inquiry.machine.observed.driver_cuda;
   // There was a driver for CUDA 12.7, and no toolkit.
   if (driver.major == cuda.major && driver != Version{12, 7}) return driver;
@@ -104,8 +107,9 @@ std::string package_for(const Inquiry& inquiry, const Channel& channel, const So
     return wheel_name(sought) + (ranged ? version_range(inquiry, sought) : "");
   }
   if (channel.manager == Manager::conda) {
-    if (library.role == Role::toolkit && cuda.major <= last_monolithic_conda_cuda)
+    if (library.role == Role::toolkit && cuda.major <= last_monolithic_conda_cuda) {
       return "cudatoolkit=" + cuda.str();
+    }
     return std::string(library.packages.conda) +
            (needs_range(sought) ? version_range(inquiry, sought) : "");
   }
@@ -150,8 +154,9 @@ Cure reaching(const Inquiry& inquiry, const Channel& channel, const Sought& soug
       });
   const bool in_the_way = !replacing.empty() && owners_of(machine, replacing).empty();
   Cure cure;
-  if (inquiry.target.loader != Loader::cuload && (in_the_way || (!is_system && !is_searched)))
+  if (inquiry.target.loader != Loader::cuload && (in_the_way || (!is_system && !is_searched))) {
     cure = prepending({folder});
+  }
   const bool has_bare_names =
       channel.manager == Manager::conda &&
       (sought.need.library->role == Role::addon || sought.cuda.major <= last_monolithic_conda_cuda);
@@ -223,8 +228,9 @@ Fix install_fix(const Inquiry& inquiry, const std::vector<Sought>& libraries,
         {Manager::other},
         text("Install {} with your system's package manager, or from NVIDIA.", what), "");
   }
-  if (channel.manager == Manager::conda)
+  if (channel.manager == Manager::conda) {
     packages.push_back("cuda-version=" + Version{cuda.major, inquiry.target.cuda.minor}.str());
+  }
 
   Strings commands;
   for (const Package& owner :
@@ -250,12 +256,14 @@ Fix reinstall_fix(const Inquiry& inquiry, const Package& package) {
     return quote(inquiry.shell, text("{}{}{}", package.name, equals, package.version));
   };
   std::string command = "sudo apt-get install --reinstall " + quote(inquiry.shell, package.name);
-  if (package.is_wheel())
+  if (package.is_wheel()) {
     command = text("{} --force-reinstall --no-deps {}",
                    pip_command(inquiry, package.home, "install"), pinned("=="));
-  if (package.manager == Manager::conda)
+  }
+  if (package.manager == Manager::conda) {
     command = text("{} --force-reinstall -c conda-forge {}", conda_command(inquiry, package.home),
                    pinned("="));
+  }
   return download_fix(channel_of(package), text("Reinstall {}.", package.name), command);
 }
 
@@ -279,8 +287,9 @@ Fix host_library_fix(const Inquiry& inquiry, const std::string& soname, const st
   const Channel channel = prefix.empty() || !site_holding(near).empty()
                               ? Channel{system_manager(inquiry.machine)}
                               : Channel{Manager::conda, prefix};
-  if (row == nullptr || channel.manager == Manager::other)
+  if (row == nullptr || channel.manager == Manager::other) {
     return advice(text("Install the package that has {}.", soname));
+  }
   const std::string name(channel.manager == Manager::conda ? row->conda
                          : channel.manager == Manager::apt ? row->apt
                                                            : row->dnf);

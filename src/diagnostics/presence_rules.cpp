@@ -30,19 +30,22 @@ bool driver_reaches_gpu(const Machine& machine) {
 /// The path of a real driver library, wherever it lies, or "".
 std::string installed_driver(const Inquiry& inquiry) {
   for (const Sighting& copy : survey(inquiry.machine, inquiry.target, &driver_library(), "")) {
-    if (library_fault(inquiry.machine, copy.path) || is_compat_driver(inquiry.machine, copy.path))
+    if (library_fault(inquiry.machine, copy.path) || is_compat_driver(inquiry.machine, copy.path)) {
       continue;
+    }
     const auto fault =
         release_fault(inquiry.machine, copy.path, file_name(copy.path), {&driver_library()}, {});
-    if (!fault || fault->kind == FaultKind::kernel_mismatch)
+    if (!fault || fault->kind == FaultKind::kernel_mismatch) {
       return inquiry.machine.real_path(copy.path);
+    }
   }
   return {};
 }
 
 Fix install_driver_fix(const Machine& machine) {
-  if (is_container(machine))
+  if (is_container(machine)) {
     return advice("Install NVIDIA's driver on the host; a container cannot bring its own.");
+  }
   const std::string distribution = distribution_of(machine);
   const std::string command = distribution == "ubuntu"   ? "sudo ubuntu-drivers install"
                               : distribution == "debian" ? "sudo apt-get install nvidia-driver"
@@ -63,10 +66,12 @@ std::optional<Finding> unreachable_under_wsl(const Inquiry& inquiry) {
   const Machine& machine = inquiry.machine;
   const bool has_device = machine.exists("/dev/dxg");
   if (has_device && (machine.exists(path_in(wsl_driver_folder, "libcuda.so.1")) ||
-                     !installed_driver(inquiry).empty()))
+                     !installed_driver(inquiry).empty())) {
     return std::nullopt;
-  if (is_container(machine))
+  }
+  if (is_container(machine)) {
     return container_without_gpu("it runs under WSL, and has no driver from Windows");
+  }
   return make_finding("driver-not-installed",
                       "Windows passes no NVIDIA driver on to this WSL distribution.",
                       {has_device ? text("there is no libcuda.so.1 in {}", wsl_driver_folder)
@@ -145,11 +150,13 @@ std::optional<Finding> unreachable_gpu(const Inquiry& inquiry) {
          advice("To check only the libraries, as in an image build, run run_check --gpus 0.")});
   }
   if (!has_module && !bus.gpus.empty() &&
-      !any_where(bus.gpus, [](const PciGpu& gpu) { return gpu.driver == "nvidia"; }))
+      !any_where(bus.gpus, [](const PciGpu& gpu) { return gpu.driver == "nvidia"; })) {
     return no_module(inquiry, bus);
-  if (is_container(machine) && !has_nodes)
+  }
+  if (is_container(machine) && !has_nodes) {
     return container_without_gpu(
         "the host's kernel module is loaded, and there is no /dev/nvidia0 here");
+  }
   return std::nullopt;
 }
 
@@ -158,8 +165,9 @@ Finding missing_driver_library(const Inquiry& inquiry, const Fault& fault) {
   Strings evidence{fault.sentence()};
   if (is_container(machine)) {
     const std::string capabilities = machine.variable("NVIDIA_DRIVER_CAPABILITIES");
-    if (!capabilities.empty())
+    if (!capabilities.empty()) {
       evidence.push_back(text("NVIDIA_DRIVER_CAPABILITIES is '{}'", capabilities));
+    }
     return make_finding("container-missing-compute",
                         "This container has the GPU, but was not given the driver's CUDA library.",
                         evidence,

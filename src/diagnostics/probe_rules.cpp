@@ -48,8 +48,9 @@ Finding explain_load_error(const Inquiry& inquiry, const StepFailure& failure) {
   }
   Finding finding =
       general_finding(row != nullptr ? row->second : "call-failed", summary, {failure.detail});
-  if (finding.code == "out-of-memory-at-load")
+  if (finding.code == "out-of-memory-at-load") {
     finding.summary = text("There was not enough memory to load {}.", file_name(file));
+  }
   if (row == nullptr) finding.fixes = {advice("Reinstall the library.")};
   return finding;
 }

@@ -23,9 +23,10 @@ Version found_version(const Inquiry& inquiry, std::string_view name) {
 Fix upgrade_fix(const Inquiry& inquiry, const Resolved& resolved, Version least) {
   const Need need{resolved.need.library, least};
   const Strings sonames = names_for(need, inquiry.outcome.cuda);
-  if (sonames.empty())
+  if (sonames.empty()) {
     return advice(text("Use {} {} or newer, which belongs to a later CUDA.", need.library->title,
                        least.str()));
+  }
   const std::string bare_name =
       resolved.names.front().ends_with(".so") ? resolved.names.front() : "";
   return install_fix(inquiry, {{need, inquiry.outcome.cuda, sonames, bare_name}}, resolved.path);
@@ -35,14 +36,18 @@ bool applies(const Inquiry& inquiry, const BadRelease& release) {
   const Version version = found_version(inquiry, release.library);
   const std::vector<ObservedDevice>& devices = inquiry.machine.observed.devices;
   // Without the field that tells the bad release from its fix, nothing can be said.
-  if (version.minor < 0 ||
-      (version.patch < 0 && release.fixed_in.patch >= 0 && version.minor == release.fixed_in.minor))
+  if (version.minor < 0 || (version.patch < 0 && release.fixed_in.patch >= 0 &&
+                            version.minor == release.fixed_in.minor)) {
     return false;
-  if (version < release.first || version >= release.fixed_in || devices.size() < release.least_gpus)
+  }
+  if (version < release.first || version >= release.fixed_in ||
+      devices.size() < release.least_gpus) {
     return false;
+  }
   if (!release.with_library.empty() &&
-      found_version(inquiry, release.with_library) < release.with_version)
+      found_version(inquiry, release.with_library) < release.with_version) {
     return false;
+  }
   return !release.first_capability.known() || any_where(devices, [&](const ObservedDevice& device) {
     return device.capability >= release.first_capability &&
            device.capability < release.before_capability;
@@ -77,11 +82,13 @@ void add_version_notes(const Inquiry& inquiry, Findings& findings) {
   Strings unknown;
   const Toolkit& newest = all_toolkits().back();
   if (runtime > newest.cuda) unknown.push_back(text("CUDA {}", runtime.str()));
-  if (supported > newest.cuda || driver_version(inquiry).major > newest.driver.major)
+  if (supported > newest.cuda || driver_version(inquiry).major > newest.driver.major) {
     unknown.emplace_back("this driver");
+  }
   for (const ObservedDevice& device : inquiry.machine.observed.devices) {
-    if (device.capability.major >= 10 && find_architecture(device.capability) == nullptr)
+    if (device.capability.major >= 10 && find_architecture(device.capability) == nullptr) {
       add_once(unknown, text("compute capability {}", device.capability.str()));
+    }
   }
   if (!unknown.empty()) {
     findings.push_back(make_finding(
@@ -93,8 +100,9 @@ void add_version_notes(const Inquiry& inquiry, Findings& findings) {
 
 void add_overlaps(const Inquiry& inquiry, const Resolved& resolved, Findings& findings) {
   if (resolved.files.empty() || !resolved.needed_directly ||
-      resolved.need.library->role == Role::driver)
+      resolved.need.library->role == Role::driver) {
     return;
+  }
   if (!has_text(resolved.path, "-packages/")) return;  // Only pip lets packages overlap.
   const std::vector<Package> owners = owners_of(inquiry.machine, resolved.path);
   if (owners.size() < 2) return;
@@ -107,8 +115,9 @@ void add_overlaps(const Inquiry& inquiry, const Resolved& resolved, Findings& fi
 Finding cpu_build(const Inquiry& inquiry, const std::vector<Package>& installed) {
   const FrameworkInstall& install = inquiry.target.install;
   const Framework& framework = *install.framework;
-  if (installed.size() > 1)
+  if (installed.size() > 1) {
     return conflict_finding(inquiry, installed, "the files on disk are those of the CPU build");
+  }
   const Version release = std::min(install.version, framework.last_gpu_release_on_pypi);
   const std::string command = text(
       "{} {} && {} {}=={}", pip_command(inquiry, install.site, "uninstall"), framework.cpu_package,
@@ -148,8 +157,9 @@ std::optional<Finding> older_than_headers(const Inquiry& inquiry, const Resolved
 std::vector<Finding> diagnose_releases(const Inquiry& inquiry) {
   Findings findings;
   for (const Resolved& resolved : inquiry.outcome.libraries) {
-    if (auto finding = older_than_headers(inquiry, resolved))
+    if (auto finding = older_than_headers(inquiry, resolved)) {
       findings.push_back(std::move(*finding));
+    }
     add_overlaps(inquiry, resolved, findings);
   }
   add_bad_releases(inquiry, findings);

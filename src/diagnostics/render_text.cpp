@@ -57,8 +57,9 @@ class TextReport {
     }
     for (const Finding& finding : report_.findings) add_finding(finding);
     if (!report_.not_checked.empty()) out_ += "\n";
-    for (const std::string& item : report_.not_checked)
+    for (const std::string& item : report_.not_checked) {
       out_ += paint(printable("Not checked: " + item), faint) + "\n";
+    }
     return std::move(out_);
   }
 
@@ -71,10 +72,12 @@ class TextReport {
     const std::string subject = !report_.target.empty() ? report_.target
                                 : report_.cuda.known()  ? "CUDA " + report_.cuda.str()
                                                         : "CUDA";
-    if (report_.status == Status::fail && !report_.findings.empty())
+    if (report_.status == Status::fail && !report_.findings.empty()) {
       return report_.findings.front().summary;
-    if (report_.status == Status::incomplete)
+    }
+    if (report_.status == Status::incomplete) {
       return text("No fault was found, but {} could not be judged in full.", subject);
+    }
     const bool on_gpus = report_.gpus == Health::ok;
     const auto working =
         std::count_if(report_.devices.begin(), report_.devices.end(),
@@ -135,14 +138,16 @@ class TextReport {
                  finding.code, printable(finding.summary));
     if (finding.severity == Severity::note) return;
     for (const std::string& fact : finding.evidence) out_ += text("  - {}\n", printable(fact));
-    if (!finding.also_affects.empty())
+    if (!finding.also_affects.empty()) {
       out_ += text("  - the same goes for {}\n", prose_list(finding.also_affects));
+    }
     for (const Fix& fix : finding.fixes) {
       const bool is_first = &fix == finding.fixes.data();
       out_ += text("  {} {}\n", is_first ? "Fix:" : " Or:", printable(fix.summary));
       if (!fix.command.empty()) out_ += text("       {}\n", paint(fix.command, bold));
-      if (is_first && !fix.permanent.empty())
+      if (is_first && !fix.permanent.empty()) {
         out_ += paint("       # to keep it: " + fix.permanent, faint) + "\n";
+      }
     }
   }
 
@@ -182,9 +187,10 @@ std::string render_error(std::string_view kind, std::string_view headline, const
   std::string out = text("{}: {}\n  Cause [{}]: {}\n", kind, printable(headline), finding.code,
                          printable(finding.summary));
   for (const std::string& fact : finding.evidence) out += text("    - {}\n", printable(fact));
-  if (!finding.searched.empty())
+  if (!finding.searched.empty()) {
     out += text("  Looked for {} in:\n{}", printable(finding.looked_for),
                 render_places(finding.searched, "    "));
+  }
   if (!finding.fixes.empty()) out += "  Suggestions:\n";
   int number = 0;
   for (const Fix& fix : finding.fixes) {

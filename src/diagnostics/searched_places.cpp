@@ -22,8 +22,9 @@ std::string outcome_of(const Machine& machine, const Attempt& attempt, const Lib
   for (const std::string& name : machine.names_in(attempt.place.folder)) {
     const auto known = identify(name);
     if (known && known->library == library && known->part == nullptr && known->suffix.known() &&
-        known->suffix.patch < 0)
+        known->suffix.patch < 0) {
       others.push_back(name);
+    }
   }
   return others.empty() ? "not there" : text("has {}", prose_list(others));
 }
@@ -39,8 +40,9 @@ std::vector<SearchedPlace> searched_places(const Machine& machine,
                               outcome_of(machine, attempt, library)};
     if (!any_where(places, [&](const SearchedPlace& each) {
           return each.folder == place.folder && each.outcome == place.outcome;
-        }))
+        })) {
       places.push_back(place);
+    }
   }
   return places;
 }

@@ -80,15 +80,18 @@ std::string command_line(Shell shell, const Strings& command) {
 
 std::string edit_command(Shell shell, const Edit& edit) {
   const std::string& name = edit.variable;
-  if (edit.kind == Edit::Kind::unset)
+  if (edit.kind == Edit::Kind::unset) {
     return text("{} {}", shell == Shell::fish ? "set -e" : "unset", name);
+  }
   const std::string value = join(edit.entries, ":");
-  if (edit.kind == Edit::Kind::set)
+  if (edit.kind == Edit::Kind::set) {
     return text("{} {}{}{}", shell == Shell::fish ? "set -gx" : "export", name,
                 shell == Shell::fish ? " " : "=", quote(shell, value));
+  }
   // fish keeps a path as a list; the filter drops the empty entry that an empty value would leave.
-  if (shell == Shell::fish)
+  if (shell == Shell::fish) {
     return text("set -gx {0} {1} (string match -v -- '' ${0}; true)", name, quote(shell, value));
+  }
   return is_plain(value) ? text(R"(export {0}="{1}${{{0}:+:${0}}}")", name, value)
                          : text(R"(export {0}={1}"${{{0}:+:${0}}}")", name, quote(shell, value));
 }
@@ -96,8 +99,9 @@ std::string edit_command(Shell shell, const Edit& edit) {
 std::string cure_command(Shell shell, const Cure& cure) {
   Strings commands;
   for (const Link& link : cure.links) {
-    if (!cure.repairs_install)
+    if (!cure.repairs_install) {
       add_once(commands, command_line(shell, {"mkdir", "-p", parent_of(link.path)}));
+    }
     commands.push_back(command_line(shell, {"ln", "-sf", link.target, link.path}));
   }
   for (const Edit& edit : cure.edits) commands.push_back(edit_command(shell, edit));
@@ -109,9 +113,10 @@ Fix cure_fix(Shell shell, const Machine& machine, const Cure& cure) {
   // sets.
   const Edit* undoing =
       first_where(cure.edits, [](const Edit& edit) { return edit.kind != Edit::Kind::prepend; });
-  if (undoing == nullptr)
+  if (undoing == nullptr) {
     return {cure.summary, cure_command(shell, cure), false, false,
             permanent_command(shell, machine, cure)};
+  }
   const bool is_set = machine.environment.contains(undoing->variable);
   return {
       cure.summary +

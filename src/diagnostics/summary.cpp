@@ -33,8 +33,9 @@ void add_libraries(const Inquiry& inquiry, Report& report) {
       health = has_error(report, [](const Finding&) { return true; }) ? Health::failed
                                                                       : Health::unchecked;
     }
-    if (health == Health::unchecked)
+    if (health == Health::unchecked) {
       report.not_checked.push_back(text("whether {} loads: it links to the driver", library.title));
+    }
     report.libraries.push_back({std::string(library.name),
                                 version_of(inquiry.machine, resolved.path), resolved.path,
                                 resolved.place.origin, health});
@@ -83,11 +84,13 @@ int add_devices(const Inquiry& inquiry, Report& report) {
                                   });
                          });
     Health health = Health::ok;
-    if (is_busy || (report.level == Level::compute && device.verified.empty()))
+    if (is_busy || (report.level == Level::compute && device.verified.empty())) {
       health = Health::unchecked;
+    }
     if (has_error(report, is_its_kind) ||
-        (failure != nullptr && !is_busy && failure->kind != FailureKind::not_started))
+        (failure != nullptr && !is_busy && failure->kind != FailureKind::not_started)) {
       health = Health::failed;
+    }
     proven += health == Health::ok ? 1 : 0;
     report.devices.push_back(
         {device.index, device.name, device.capability, health, device.verified});
@@ -139,9 +142,10 @@ Report summarize(const Inquiry& inquiry, Level level, std::vector<Finding> findi
   const int proven = add_devices(inquiry, report);
 
   append(report.not_checked, observed.not_checked);
-  if (!report.cuda.known() && framework == nullptr)
+  if (!report.cuda.known() && framework == nullptr) {
     report.not_checked.emplace_back(
         "the driver against the target's CUDA: its files do not show which that is");
+  }
   bool incomplete = any_where(observed.failures, [](const StepFailure& each) {
     return each.kind == FailureKind::not_started;
   });

@@ -63,15 +63,18 @@ void log_warnings(const Inquiry& inquiry) {
          resolved.files.empty() ? std::vector<Attempt>{} : resolved.attempts) {
       const bool passed_over = attempt.fault && attempt.path != resolved.path &&
                                inquiry.machine.elf(attempt.path).bits != 32;
-      if (passed_over)
+      if (passed_over) {
         log(LogLevel::warning, text("passed over {}: {}", attempt.path, attempt.fault->sentence()));
+      }
     }
-    if (const auto finding = older_than_headers(inquiry, resolved))
+    if (const auto finding = older_than_headers(inquiry, resolved)) {
       log(LogLevel::warning, finding->summary);
+    }
   }
   for (const Problem& problem : inquiry.outcome.problems) {
-    if (problem.severity == Severity::warning || problem.fault.tolerable)
+    if (problem.severity == Severity::warning || problem.fault.tolerable) {
       log(LogLevel::warning, problem.fault.sentence());
+    }
   }
 }
 
@@ -135,11 +138,13 @@ const LoadedLibrary& load(Target target, std::string_view function) {
   const Inquiry inquiry{machine, target, outcome};
   const Resolved& resolved = *outcome.find(library);
   log_search(machine, outcome);
-  if (resolved.files.empty())
+  if (resolved.files.empty()) {
     raise_not_loaded(library, function, explain_failed_load(machine, target, library));
+  }
   if (library.role != Role::driver) {
-    if (driver_is_hazard(machine, outcome))
+    if (driver_is_hazard(machine, outcome)) {
       raise_not_loaded(library, function, explain_failed_load(machine, target, driver_library()));
+    }
     open_all(outcome.find(driver_library())->files);
   }
 
@@ -158,8 +163,9 @@ const LoadedLibrary& load(Target target, std::string_view function) {
   const Version version = reported.known() ? reported : version_of(machine, resolved.path);
   // A wheel's file does not show its minor, so this can be the first that is known of it.
   if (resolved.need.version.minor > 0 && is_too_old(version, resolved.need.version)) {
-    if (Finding finding = explain_failed_load(machine, target, library); !finding.code.empty())
+    if (Finding finding = explain_failed_load(machine, target, library); !finding.code.empty()) {
       raise_not_loaded(library, function, std::move(finding));
+    }
   }
   log_warnings(inquiry);
   log(LogLevel::info, text("loaded {} {} from {} ({})", library.name, version.str(), resolved.path,

@@ -16,8 +16,9 @@ Version decode_release_version(size_t code) {
 Version reported_version(const Module& module, const Library& library, int major) {
   const VersionCall& call = library.version_call;
   if (call.style == VersionStyle::none || major < call.first_major ||
-      module.symbol(call.function) == nullptr)
+      module.symbol(call.function) == nullptr) {
     return {};
+  }
   Version version;
   int code = 0;
   switch (call.style) {

@@ -42,8 +42,9 @@ Directories current_directories() {
 
 std::vector<Target> linked_targets() {
   std::vector<Target> targets;
-  for (const auto* each = last_registration.load(); each != nullptr; each = each->next)
+  for (const auto* each = last_registration.load(); each != nullptr; each = each->next) {
     targets.push_back(target_of(*each->binding));
+  }
   return targets;
 }
 
@@ -70,8 +71,9 @@ Machine process_machine() {
   Machine machine = Machine::live();
   machine.process =
       ProcessFacts{program_path(), own_module_path(), mapped_modules(), current_directories()};
-  if (auto at_start = startup_environment())
+  if (auto at_start = startup_environment()) {
     machine.set_startup_loader_path((*at_start)["LD_LIBRARY_PATH"]);
+  }
   return machine;
 }
 
@@ -98,8 +100,9 @@ Target with_linked_versions(Target target) {
     if (!target.cuda.known() && fits) target.cuda = linked.cuda;
     for (Need& need : target.needs) {
       if (need.library == bound.library && !need.version.known() &&
-          target.cuda.major == linked.cuda.major)
+          target.cuda.major == linked.cuda.major) {
         need = bound;
+      }
     }
   }
   return target;

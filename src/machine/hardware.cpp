@@ -39,8 +39,9 @@ std::vector<KernelGpu> kernel_gpus(const Machine& machine) {
 }
 
 Version kernel_module_version(const Machine& machine) {
-  if (const auto version = Version::parse(trim(machine.contents("/sys/module/nvidia/version"))))
+  if (const auto version = Version::parse(trim(machine.contents("/sys/module/nvidia/version")))) {
     return *version;
+  }
   // Its place in the line varies, and the next line holds the compiler's version.
   for (const std::string& word :
        words(field(machine.contents("/proc/driver/nvidia/version"), "NVRM version", ':'))) {
@@ -57,8 +58,9 @@ Strings gpu_nodes(const Machine& machine) {
   constexpr std::string_view prefix = "nvidia";
   Strings nodes;
   for (const std::string& name : machine.names_in("/dev")) {
-    if (name.starts_with(prefix) && parse_int(name.substr(prefix.size())))
+    if (name.starts_with(prefix) && parse_int(name.substr(prefix.size()))) {
       nodes.push_back("/dev/" + name);
+    }
   }
   return nodes;
 }
@@ -67,16 +69,18 @@ std::optional<std::vector<size_t>> select_devices(std::string_view value, const 
   std::vector<size_t> selected;
   for (const std::string& spaced : split(value, ",")) {
     const std::string entry(trim(spaced, " "));
-    if (entry.starts_with("MIG-") || (entry.starts_with("GPU-") && contains(uuids, "")))
+    if (entry.starts_with("MIG-") || (entry.starts_with("GPU-") && contains(uuids, ""))) {
       return std::nullopt;
+    }
     // The driver reads a number as strtoul does, and ends the list at the first entry that is
     // invalid.
     std::vector<size_t> matches;
     const auto number = parse_int(entry.substr(0, entry.find_first_not_of("0123456789")));
     for (size_t index = 0; index < uuids.size(); ++index) {
       if (entry.starts_with("GPU-") ? uuids[index].starts_with(entry)
-                                    : number == static_cast<int>(index))
+                                    : number == static_cast<int>(index)) {
         matches.push_back(index);
+      }
     }
     if (matches.size() != 1) break;
     if (contains(selected, matches.front())) return std::vector<size_t>{};

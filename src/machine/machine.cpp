@@ -106,8 +106,9 @@ std::string Machine::absolute(std::string_view path) const {
 }
 
 const Node& Machine::node(const std::string& real_path) const {
-  if (const auto assumed = assumed_.find(real_path); assumed != assumed_.end())
+  if (const auto assumed = assumed_.find(real_path); assumed != assumed_.end()) {
     return assumed->second;
+  }
   return remembered(memory_->nodes, real_path, [&] { return read_node(root_ + real_path); });
 }
 
@@ -115,9 +116,10 @@ Entry Machine::follow(const std::string& folder, std::string_view path, int& lin
   Entry at{EntryKind::folder, path.starts_with('/') ? "/" : folder};
   const Strings names = words(path, "/");
   for (const std::string& name : names) {
-    if (at.kind != EntryKind::folder)
+    if (at.kind != EntryKind::folder) {
       return {at.exists() || at.kind == EntryKind::broken_link ? EntryKind::missing : at.kind,
               at.real_path};
+    }
     if (name == ".") continue;
     const std::string next = name == ".." ? parent_of(at.real_path) : path_in(at.real_path, name);
     const Node& found = node(next);
@@ -206,8 +208,9 @@ std::uint32_t Machine::exported_number(const std::string& path, std::string_view
 }
 
 const std::vector<CacheEntry>& Machine::loader_cache() const {
-  if (!memory_->loader_cache)
+  if (!memory_->loader_cache) {
     memory_->loader_cache = read_loader_cache(contents("/etc/ld.so.cache"));
+  }
   return *memory_->loader_cache;
 }
 

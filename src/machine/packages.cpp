@@ -98,8 +98,9 @@ Strings libraries_of(const Machine& machine, const Package& package) {
   Strings libraries;
   if (!may_hold_nvidia_libraries(package)) return libraries;
   for (const std::string& path : listed_paths(package, machine.contents(package.record))) {
-    if (has_text(file_name(path), ".so"))
+    if (has_text(file_name(path), ".so")) {
       libraries.push_back(path.starts_with('/') ? path : path_in(package.home, path));
+    }
   }
   return libraries;
 }

@@ -20,8 +20,9 @@ Strings sites_of_prefix(const Machine& machine, const std::string& prefix,
   const std::string& settings = machine.contents(path_in(prefix, "pyvenv.cfg"));
   const bool is_venv = !settings.empty();
   Strings sites = is_venv ? sites_under(machine, prefix) : Strings{};
-  if (is_venv && lower(field(settings, "include-system-site-packages", '=')) != "true")
+  if (is_venv && lower(field(settings, "include-system-site-packages", '=')) != "true") {
     return sites;
+  }
 
   const std::string base = is_venv ? parent_of(field(settings, "home", '=')) : prefix;
   Strings shared = machine.variable("PYTHONNOUSERSITE").empty() && !machine.variable("HOME").empty()
@@ -32,8 +33,9 @@ Strings sites_of_prefix(const Machine& machine, const std::string& prefix,
   const std::string versioned = file_name(machine.real_path(python));
   for (const std::string& site : shared) {
     const std::string folder = file_name(parent_of(site));
-    if (!has_text(versioned, ".") || !has_text(folder, ".") || folder == versioned)
+    if (!has_text(versioned, ".") || !has_text(folder, ".") || folder == versioned) {
       sites.push_back(site);
+    }
   }
   return sites;
 }
@@ -42,16 +44,18 @@ Strings sites_of_prefix(const Machine& machine, const std::string& prefix,
 
 std::string find_on_path(const Machine& machine, std::string_view name) {
   for (const std::string& folder : words(machine.variable("PATH"), ":")) {
-    if (folder.starts_with('/') && machine.is_file(path_in(folder, name)))
+    if (folder.starts_with('/') && machine.is_file(path_in(folder, name))) {
       return path_in(folder, name);
+    }
   }
   return {};
 }
 
 std::string active_python(const Machine& machine) {
   const std::string prefix = activated_prefix(machine);
-  if (!prefix.empty() && machine.is_file(path_in(prefix, "bin/python")))
+  if (!prefix.empty() && machine.is_file(path_in(prefix, "bin/python"))) {
     return path_in(prefix, "bin/python");
+  }
   const std::string python = find_on_path(machine, "python");
   return python.empty() ? find_on_path(machine, "python3") : python;
 }
@@ -86,8 +90,9 @@ Strings active_sites(const Machine& machine) {
 
 std::string site_holding(const std::string& path) {
   for (const std::string_view name : {"/site-packages/", "/dist-packages/"}) {
-    if (const size_t at = path.rfind(name); at != std::string::npos)
+    if (const size_t at = path.rfind(name); at != std::string::npos) {
       return path.substr(0, at + name.size() - 1);
+    }
   }
   return {};
 }

@@ -52,8 +52,9 @@ class Caller {
   template <class... Parameters>
   void operator()(nv::Function<int(Parameters...)> function,
                   std::type_identity_t<Parameters>... arguments) {
-    if (const int status = attempt(function, arguments...); status != 0)
+    if (const int status = attempt(function, arguments...); status != 0) {
       fail(FailureKind::status, status);
+    }
   }
 
   /// For giving back what was taken: nothing follows from how it goes.

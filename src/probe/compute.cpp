@@ -33,8 +33,9 @@ void kernel_step(Caller& call, const ObservedDevice& device) {
   void* arguments[] = {&from, &to, &count};
   call(nv::cuLaunchKernel, kernel, (count + threads - 1) / threads, 1, 1, threads, 1, 1, 0, nullptr,
        arguments, nullptr);
-  for (unsigned index = 0; index < count; ++index)
+  for (unsigned index = 0; index < count; ++index) {
     values[index] = 3 * values[index] + static_cast<float>(index);
+  }
   expect_equal(call, "cuda", "cuLaunchKernel", output.read(), values);
 }
 
@@ -58,8 +59,9 @@ void gemm_step(Caller& call, const ObservedDevice& /*device*/) {
   std::vector<float> expected(rows * columns);
   for (size_t at = 0; at < expected.size(); ++at) {
     // cuBLAS stores a matrix by columns.
-    for (size_t inner = 0; inner < depth; ++inner)
+    for (size_t inner = 0; inner < depth; ++inner) {
       expected[at] += a[inner * rows + at % rows] * b[at / rows * depth + inner];
+    }
   }
 
   const Owned<nv::Handle> handle(call, nv::cublasCreate_v2, nv::cublasDestroy_v2);

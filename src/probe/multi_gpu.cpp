@@ -75,8 +75,9 @@ void copy_between_gpus(Caller& call) {
   // Held throughout, since making a context again takes far longer than the copy.
   std::deque<Context> contexts;
   for (const ObservedDevice* device : devices) {
-    if (!call.step(peer_step, device->index, [&] { contexts.emplace_back(call, device->index); }))
+    if (!call.step(peer_step, device->index, [&] { contexts.emplace_back(call, device->index); })) {
       return;
+    }
   }
   for (size_t to = 0; to < devices.size(); ++to) {
     const size_t from = (to + devices.size() - 1) % devices.size();

@@ -51,8 +51,9 @@ Job job_with_plans(const Machine& machine, const Outcome& outcome) {
       return each.library == resolved.need.library->name &&
              (each.step == "load" || each.call.starts_with("dlopen"));
     });
-    if (resolved.needed_directly || resolved.need.library == &driver_library())
+    if (resolved.needed_directly || resolved.need.library == &driver_library()) {
       add_plan(machine, failed ? nullptr : &resolved, job);
+    }
   }
   return job;
 }
@@ -66,8 +67,9 @@ void load_libraries(Machine& machine, const Outcome& outcome, const JobRunner& r
   Job job = job_with_plans(machine, outcome);
   for (const Resolved& resolved : outcome.libraries) {
     const std::string name(resolved.need.library->name);
-    if (resolved.need.library->role != Role::driver && job.plans.contains(name))
+    if (resolved.need.library->role != Role::driver && job.plans.contains(name)) {
       job.tasks.push_back({TaskKind::load, name});
+    }
   }
   run(job, machine.observed);
 }
@@ -92,8 +94,9 @@ void list_steps_not_taken(Observations& observed, const Strings& steps) {
                       each.kind != FailureKind::status;
              });
     });
-    if (!left.empty())
+    if (!left.empty()) {
       observed.not_checked.push_back(text("on GPU {}: {}", device.index, prose_list(left)));
+    }
   }
 }
 
@@ -106,8 +109,9 @@ void compute(Machine& machine, const Outcome& outcome, const JobRunner& run) {
   Job job = job_with_plans(machine, outcome);
   job.keeps_jit_cache = needs_jit_cache(machine, job);
   Strings steps = compute_steps(is_needed);
-  for (const ObservedDevice& device : observed.devices)
+  for (const ObservedDevice& device : observed.devices) {
     job.tasks.push_back({TaskKind::compute, "", device.index});
+  }
   if (observed.devices.size() > 1) {
     steps.emplace_back(peer_step);
     job.tasks.push_back({TaskKind::copy_between});
@@ -124,12 +128,14 @@ void compute(Machine& machine, const Outcome& outcome, const JobRunner& run) {
 
 void observe(Machine& machine, Target& target, Level level, const JobRunner& run) {
   if (level != Level::files && target.gpus > 0) ask_about_gpus(machine, target, run);
-  if (!target.cuda.known() && target.file.empty() && target.loader != Loader::framework)
+  if (!target.cuda.known() && target.file.empty() && target.loader != Loader::framework) {
     target.cuda = choose_cuda(machine, target.needs);
+  }
   if (level == Level::files || any_where(machine.observed.failures, [](const StepFailure& each) {
         return each.kind == FailureKind::not_started;
-      }))
+      })) {
     return;
+  }
   load_libraries(machine, resolve(machine, target), run);
   if (level == Level::compute && target.gpus > 0) compute(machine, resolve(machine, target), run);
 }

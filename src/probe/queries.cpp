@@ -71,8 +71,9 @@ void ask_driver(Caller& call) {
   call.step("driver", -1, [&] {
     observed.driver_path = call.job().plans.at("cuda").real_path;
     int version = 0;
-    if (call.attempt(nv::cuDriverGetVersion, &version) == 0)
+    if (call.attempt(nv::cuDriverGetVersion, &version) == 0) {
       observed.driver_cuda = decode_cuda_version(version);
+    }
     int count = 0;
     if (call.job().may_initialize) {
       const int status = call.attempt(nv::cuInit, 0);

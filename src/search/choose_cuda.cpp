@@ -26,12 +26,14 @@ Majors installed_majors(const Machine& machine, const Need& need) {
   Majors majors;
   std::set<std::string> seen;
   for (const Place& place : places) {
-    if (!machine.is_folder(place.folder) || !seen.insert(machine.real_path(place.folder)).second)
+    if (!machine.is_folder(place.folder) || !seen.insert(machine.real_path(place.folder)).second) {
       continue;
+    }
     for (const std::string& name : names) {
       const std::string path = path_in(place.folder, name);
-      if (const int major = machine.is_file(path) ? cuda_major_of(machine, path) : -1; major >= 0)
+      if (const int major = machine.is_file(path) ? cuda_major_of(machine, path) : -1; major >= 0) {
         majors.insert(major);
+      }
     }
   }
   return majors;
@@ -61,8 +63,9 @@ Version choose_cuda(const Machine& machine, const std::vector<Need>& needs) {
   }
   Majors majors;
   for (const Need& need : needs) {
-    if (majors.empty() && need.library->role != Role::driver)
+    if (majors.empty() && need.library->role != Role::driver) {
       majors = installed_majors(machine, need);
+    }
     std::erase_if(majors, is_impossible);
   }
   if (majors.empty()) {

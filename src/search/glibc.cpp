@@ -26,8 +26,9 @@ Strings with_hwcaps(const Machine& machine, const std::string& folder) {
   Strings folders;
   if (machine.is_folder(path_in(folder, "glibc-hwcaps"))) {
     for (const int level : {4, 3, 2}) {
-      if (missing_for_x86_level(machine, level).empty())
+      if (missing_for_x86_level(machine, level).empty()) {
         folders.push_back(path_in(folder, text("glibc-hwcaps/x86-64-v{}", level)));
+      }
     }
   }
   folders.push_back(folder);
@@ -54,8 +55,9 @@ GlibcProcess::GlibcProcess(const Machine& machine) : machine_(&machine) {
   if (machine.process) {
     program_ = 0;
     add_resident(machine.process->program, "");
-    for (const MappedModule& module : machine.process->mapped)
+    for (const MappedModule& module : machine.process->mapped) {
       add_resident(module.path, module.soname);
+    }
   }
   add_resident(std::string(machine.cpu->interpreter), file_name(machine.cpu->interpreter));
 }
@@ -104,8 +106,9 @@ Places GlibcProcess::rpath_places(std::optional<ObjectId> requester) const {
            search_path_places(*machine_, machine_->elf(owner).rpath.value_or(""), "RPATH", owner));
   };
   for (auto id = requester; id && id != program_;
-       id = objects[*id].opened_late ? std::nullopt : objects[*id].requester)
+       id = objects[*id].opened_late ? std::nullopt : objects[*id].requester) {
     add(*id);
+  }
   if (program_) add(*program_);
   return places;
 }
@@ -116,8 +119,9 @@ bool GlibcProcess::search(const Places& places, Lookup& lookup) const {
     Attempt attempt{place};
     for (const std::string& folder : with_hwcaps(*machine_, place.folder)) {
       const std::string path = path_in(folder, file_name(lookup.name));
-      if (attempt.path.empty() && is_present(*machine_, path))
+      if (attempt.path.empty() && is_present(*machine_, path)) {
         attempt = {place, path, library_fault(*machine_, path)};
+      }
     }
     lookup.attempts.push_back(attempt);
     if (attempt.path.empty()) continue;
@@ -134,8 +138,9 @@ Lookup GlibcProcess::find(const std::string& name, std::optional<ObjectId> reque
   if (has_text(name, "/")) {
     lookup.name = machine_->absolute(expand_tokens(*machine_, name, owner));
     Attempt attempt{{parent_of(lookup.name), "its full path", true}};
-    if (is_present(*machine_, lookup.name))
+    if (is_present(*machine_, lookup.name)) {
       attempt = {attempt.place, lookup.name, library_fault(*machine_, lookup.name)};
+    }
     lookup.stopped = attempt.fault.has_value();
     lookup.attempts = {attempt};
     return lookup;
@@ -162,8 +167,9 @@ Lookup GlibcProcess::find(const std::string& name, std::optional<ObjectId> reque
   const bool cached_in_default =
       any_where(defaults, [&](const Place& each) { return is_inside(cached.folder, each.folder); });
   if (asking.skips_default_folders && cached_in_default) return lookup;
-  if (!search({cached}, lookup) && !asking.skips_default_folders)
+  if (!search({cached}, lookup) && !asking.skips_default_folders) {
     std::ignore = search(defaults, lookup);
+  }
   return lookup;
 }
 

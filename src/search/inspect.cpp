@@ -110,8 +110,9 @@ std::optional<Fault> driver_file_fault(const Machine& machine, const std::string
                     text("is the compat driver {}, which is older than the kernel module {}",
                          own.str(), module.str()));
   }
-  if (has_only_geforce(machine))
+  if (has_only_geforce(machine)) {
     return fault_in(path, FaultKind::compat_unsupported, compat_reason);
+  }
   return std::nullopt;
 }
 
@@ -122,10 +123,12 @@ std::optional<Fault> driver_fault(const Machine& machine, const std::string& pat
   std::optional<Fault> fault = driver_file_fault(machine, path);
   if (fault && !(fault->tolerable && status == driver_status::compat_unsupported)) return fault;
   if (status == driver_status::stub) fault = fault_in(path, FaultKind::stub, stub_reason);
-  if (status == driver_status::compat_unsupported)
+  if (status == driver_status::compat_unsupported) {
     fault = fault_in(path, FaultKind::compat_unsupported, compat_reason);
-  if (status == driver_status::mismatch)
+  }
+  if (status == driver_status::mismatch) {
     fault = fault_in(path, FaultKind::kernel_mismatch, "does not match the running kernel module");
+  }
   if (fault) fault->seen_by_probe = true;
   return fault;
 }
@@ -206,8 +209,9 @@ std::optional<Fault> loading_fault(const Machine& machine, const std::string& pa
 
 std::optional<Fault> library_fault(const Machine& machine, const std::string& path) {
   if (auto fault = loading_fault(machine, path)) return fault;
-  if (!machine.elf(path).is_library)
+  if (!machine.elf(path).is_library) {
     return fault_in(path, FaultKind::corrupt, "is a program, not a library");
+  }
   return std::nullopt;
 }
 
@@ -231,8 +235,9 @@ std::optional<Fault> release_fault(const Machine& machine, const std::string& pa
     fault = fault_in(path, FaultKind::stub, stub_reason);
   }
   if (!fault && need.library == &driver_library()) fault = driver_fault(machine, path);
-  if (!fault && need.library->role != Role::driver)
+  if (!fault && need.library->role != Role::driver) {
     fault = version_fault(machine, path, need, cuda);
+  }
   if (fault) fault->name = name;
   return fault;
 }

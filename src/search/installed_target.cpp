@@ -88,11 +88,13 @@ Target framework_target(const Machine& machine, const Framework& framework,
 
 Target installed_target(const Machine& machine, const std::string& what,
                         const std::string& python) {
-  if (has_text(what, "/"))
+  if (has_text(what, "/")) {
     return file_target(
         machine, what.starts_with("~/") ? path_in(machine.variable("HOME"), what.substr(2)) : what);
-  if (const Framework* framework = find_framework(what))
+  }
+  if (const Framework* framework = find_framework(what)) {
     return framework_target(machine, *framework, python);
+  }
   Strings names;
   for (const Framework& framework : all_frameworks()) add_once(names, framework.name);
   throw std::invalid_argument(

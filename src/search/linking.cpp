@@ -25,8 +25,9 @@ Version number_after(std::string_view name, size_t at) {
 Version newest_defined(const Elf& elf, std::string_view prefix) {
   Version newest;
   for (const SymbolVersion& version : elf.defined_versions) {
-    if (version.name.starts_with(prefix))
+    if (version.name.starts_with(prefix)) {
       newest = std::max(newest, number_after(version.name, prefix.size()));
+    }
   }
   return newest;
 }
@@ -114,8 +115,9 @@ class Scope {
       by_version_[&version] = process.loaded_as(version.file);
     }
     for (const ObjectId dependency : process.objects[id].dependencies) {
-      if (const auto known = identify(process.objects[dependency].names.front()))
+      if (const auto known = identify(process.objects[dependency].names.front())) {
         of_nvidia_[dependency] = known->library;
+      }
     }
   }
 
@@ -131,15 +133,17 @@ class Scope {
       const std::string_view prefix = library->unversioned_prefix;
       const bool prefixed =
           !prefix.empty() && import.name.size() > prefix.size() && import.name.starts_with(prefix);
-      if (prefixed && import.name[prefix.size()] >= 'A' && import.name[prefix.size()] <= 'Z')
+      if (prefixed && import.name[prefix.size()] >= 'A' && import.name[prefix.size()] <= 'Z') {
         return id;
+      }
     }
     return std::nullopt;
   }
 
   bool defines(ObjectId id, const Import& import) {
-    if (tables_[id] == nullptr)
+    if (tables_[id] == nullptr) {
       tables_[id] = &process_.machine().symbols(process_.objects[id].path);
+    }
     return may_define(*tables_[id], import);
   }
 
@@ -174,11 +178,13 @@ void add_symbol_faults(const GlibcProcess& process, ObjectId id, SymbolCheck che
   for (const Import& import : machine.symbols(file).imports()) {
     const auto provider = scope.provider_of(import);
     const bool of_nvidia = scope.is_nvidia(provider);
-    if ((check == SymbolCheck::among_nvidia && !of_nvidia) || (!provider && !scope_is_whole))
+    if ((check == SymbolCheck::among_nvidia && !of_nvidia) || (!provider && !scope_is_whole)) {
       continue;
+    }
     if ((provider && scope.defines(*provider, import)) ||
-        (!of_nvidia && scope.anything_defines(import)))
+        (!of_nvidia && scope.anything_defines(import))) {
       continue;
+    }
     missing[provider].emplace_back(import.name);
     needed_at_load = needed_at_load || import.is_data;
   }
@@ -208,8 +214,9 @@ std::optional<Fault> host_fault(const GlibcProcess& process, ObjectId id) {
       has_text(machine.variable("GLIBC_TUNABLES"), "glibc.rtld.execstack=2") ||
       (process.program() &&
        machine.elf(process.objects[*process.program()].path).needs_executable_stack);
-  if (!process.is_late(id) || allowed || glibc < first_glibc_to_refuse_executable_stacks)
+  if (!process.is_late(id) || allowed || glibc < first_glibc_to_refuse_executable_stacks) {
     return std::nullopt;
+  }
   return Fault{
       FaultKind::executable_stack, file_name(file), file,
       text("asks for an executable stack, which glibc {} refuses to a library that is opened late",

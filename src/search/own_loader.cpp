@@ -19,15 +19,17 @@ Places places_beside(const Machine& machine, const std::string& file, const Libr
          search_path_places(
              machine, machine.elf(file).runpath.value_or(machine.elf(file).rpath.value_or("")),
              origin::same_install, real));
-  if (const std::string site = site_holding(real); !site.empty())
+  if (const std::string site = site_holding(real); !site.empty()) {
     append(places, wheel_places(machine, library, {site}));
+  }
   return places;
 }
 
 /// Keeps the first fault that is not tolerable, else the first.
 void note_fault(Assembly& assembly, std::optional<Fault> fault) {
-  if (fault && assembly.loads() && (!assembly.fault || !fault->tolerable))
+  if (fault && assembly.loads() && (!assembly.fault || !fault->tolerable)) {
     assembly.fault = std::move(fault);
+  }
 }
 
 }  // namespace
@@ -64,8 +66,9 @@ void OwnLoader::add(const Need& need) {
 void OwnLoader::record(const Request& request, const Selection& selection, Severity severity) {
   const std::optional<Fault>& fault = selection.assembly.fault;
   if (!fault) return;
-  if (fault->tolerable && fault->kind != FaultKind::kernel_mismatch)
+  if (fault->tolerable && fault->kind != FaultKind::kernel_mismatch) {
     severity = std::max(severity, Severity::warning);
+  }
   outcome_.add(
       {*fault, request.need, severity, prose_list(request.names, "or"), selection.attempts});
 }
@@ -147,8 +150,9 @@ bool OwnLoader::try_places(const Places& places, const GlibcProcess& process,
     const std::string folder = machine_->real_path(place.folder);
     if (any_where(selection.attempts, [&](const Attempt& each) {
           return machine_->real_path(each.place.folder) == folder;
-        }))
+        })) {
       continue;
+    }
     const size_t attempts_before = selection.attempts.size();
     for (const std::string& name : request.names) {
       Attempt copy{place, path_in(place.folder, name)};
@@ -178,8 +182,9 @@ std::optional<Fault> OwnLoader::own_fault(const Request& request, const Attempt&
   if (!fault && request.linked) fault = missing_symbols(*machine_, request.asked_by, copy.path);
   if (!fault && request.linked && !request.need.library->shipped_with.empty()) {
     const auto asking = identify_file(*machine_, request.asked_by);
-    if (asking && asking->library == &family_of(*request.need.library))
+    if (asking && asking->library == &family_of(*request.need.library)) {
       fault = version_clash(*machine_, request.asked_by, copy.path);
+    }
   }
   if (fault && fault->asked_by.empty()) fault->asked_by = request.asked_by;
   return fault;
@@ -217,8 +222,9 @@ void OwnLoader::load(const Request& request, const std::string& file, const Plac
   for (const std::string& name : machine_->elf(file).needed) {
     const auto known = identify(name);
     if (!known || known->library == request.need.library || contains(request.pending, name) ||
-        !assembly.loads())
+        !assembly.loads()) {
       continue;
+    }
     if (for_other_loader_ && known->library->role == Role::driver) continue;
     Request dependency{{known->library}, {name}, file, true, request.pending};
     dependency.pending.push_back(soname);
@@ -247,16 +253,19 @@ void OwnLoader::load(const Request& request, const std::string& file, const Plac
 
   const auto note_unless_excused = [&](Fault fault) {
     if (fault.place.origin.empty() && fault.kind != FaultKind::absent) fault.place = place;
-    if (!for_other_loader_ || fault.kind == FaultKind::mixed)
+    if (!for_other_loader_ || fault.kind == FaultKind::mixed) {
       note_fault(assembly, std::move(fault));
+    }
   };
   for (size_t index = first_lookup; index < process.lookups.size(); ++index) {
-    if (!process.lookups[index].object)
+    if (!process.lookups[index].object) {
       note_unless_excused(process.fault_of(process.lookups[index]));
+    }
   }
   for (ObjectId id = first_object; id < process.objects.size(); ++id) {
-    for (const Fault& fault : linking_faults(process, id, SymbolCheck::among_nvidia))
+    for (const Fault& fault : linking_faults(process, id, SymbolCheck::among_nvidia)) {
       note_unless_excused(fault);
+    }
   }
 }
 

@@ -33,8 +33,9 @@ bool is_multiarch(const Machine& machine) {
 
 Places labelled(const Strings& folders, std::string_view origin, bool named_by_user = false) {
   Places places;
-  for (const std::string& folder : folders)
+  for (const std::string& folder : folders) {
     places.push_back({folder, std::string(origin), named_by_user});
+  }
   return places;
 }
 
@@ -106,13 +107,15 @@ Places usual_step(const Machine& machine, const Library& library, const Strings&
   constexpr std::string_view label = "usual place";
   Places places;
   if (library.role == Role::driver) {
-    for (const std::string_view pattern : usual_driver_folders)
+    for (const std::string_view pattern : usual_driver_folders) {
       append(places, labelled(folders_matching(machine, pattern), label));
+    }
     return places;
   }
   for (const std::string_view pattern : usual_prefixes) {
-    for (const std::string& prefix : folders_matching(machine, pattern))
+    for (const std::string& prefix : folders_matching(machine, pattern)) {
       append(places, prefix_places(machine, prefix, label));
+    }
   }
   return places;
 }
@@ -126,8 +129,9 @@ constexpr SearchStep own_steps[] = {wsl_step,         paddle_flags_step,     loa
 std::string expand_tokens(const Machine& machine, std::string entry, const std::string& owner) {
   return substitute(std::move(entry), [&](const std::string& token) -> std::string {
     if (token == "ORIGIN" && !owner.empty()) return parent_of(machine.absolute(owner));
-    if (token == "LIB")
+    if (token == "LIB") {
       return is_multiarch(machine) ? path_in("lib", machine.cpu->triplet) : "lib64";
+    }
     if (token == "PLATFORM") return split(machine.cpu->triplet, "-").front();
     return {};
   });
@@ -183,8 +187,9 @@ std::string folder_meant_by(const Machine& machine, std::string_view typed) {
 Places prefix_places(const Machine& machine, const std::string& prefix, std::string_view origin) {
   Places places;
   if (!machine.is_folder(prefix)) return places;
-  for (const std::string_view pattern : prefix_folders)
+  for (const std::string_view pattern : prefix_folders) {
     append(places, labelled(folders_matching(machine, pattern, prefix), origin));
+  }
   return places;
 }
 

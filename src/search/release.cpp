@@ -75,8 +75,9 @@ std::string part_beside(const Machine& machine, const std::string& main, const P
   names.pop_back();  // The bare name may belong to another major.
   for (const std::string& folder : {parent_of(machine.real_path(main)), parent_of(main)}) {
     for (const std::string& name : names) {
-      if (machine.entry(path_in(folder, name)).kind != EntryKind::missing)
+      if (machine.entry(path_in(folder, name)).kind != EntryKind::missing) {
         return path_in(folder, name);
+      }
     }
     if (part.major != 0) continue;
     // A part that every release has carries a minor that the main file's name may not give.
@@ -94,8 +95,10 @@ Version version_in_file(const Machine& machine, const std::string& path) {
   if (known->part != nullptr) {
     if (const Version own = exported_version(machine, path, *known->part); own.known()) return own;
   }
-  if (const Version named = version_in_name(machine, path); named.known() || known->part != nullptr)
+  if (const Version named = version_in_name(machine, path);
+      named.known() || known->part != nullptr) {
     return named;
+  }
   for (const Part* part : parts_of(*known->library, known->suffix.major)) {
     if (part->version_symbol.empty()) continue;
     const Version version = exported_version(machine, part_beside(machine, path, *part), *part);

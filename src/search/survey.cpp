@@ -52,13 +52,15 @@ Strings readings_of(const Machine& machine, const std::string& entry) {
 void add_malformed_entries(const Machine& machine, Sightings& sightings) {
   const std::string value = machine.variable(origin::library_path);
   Strings reached;
-  for (const Place& place : search_path_places(machine, value, origin::library_path, ""))
+  for (const Place& place : search_path_places(machine, value, origin::library_path, "")) {
     reached.push_back(machine.real_path(place.folder));
+  }
   for (const std::string& entry : words(value, ":;")) {
     for (const std::string& folder : readings_of(machine, entry)) {
-      if (!contains(reached, machine.real_path(folder)))
+      if (!contains(reached, machine.real_path(folder))) {
         add(sightings, {{folder, std::string(origin::library_path), true}}, Lead::malformed_entry,
             entry);
+      }
     }
   }
 }
@@ -66,15 +68,17 @@ void add_malformed_entries(const Machine& machine, Sightings& sightings) {
 void add_variables(const Machine& machine, Sightings& sightings, Sightings& later) {
   for (const auto& [name, value] : machine.environment) {
     if (name == origin::library_path || !has_text(value, "/") ||
-        contains(incidental_variables, name))
+        contains(incidental_variables, name)) {
       continue;
+    }
     const std::string letters = upper(name);
     const bool is_search_path =
         has_text(letters, "LIB") || letters.starts_with("LD") || name == "PATH";
     // Other variables can name anything, such as a share that is slow to mount.
     if (!is_search_path && !has_text(letters, "CU") && !has_text(letters, "PATH") &&
-        !has_text(letters, "NV"))
+        !has_text(letters, "NV")) {
       continue;
+    }
     for (const std::string& entry : words(replace_all(" " + value, " -L", ":"), ":;")) {
       const std::string folder = folder_meant_by(machine, entry);
       if (!machine.is_folder(folder)) continue;
@@ -93,8 +97,9 @@ void add_likely(const Machine& machine, const Target& target, const Library* lib
     add(sightings, {{folder, "beside the target", true}});
     prefixes = {folder, parent_of(folder)};
   }
-  for (const std::string_view pattern : likely_prefixes)
+  for (const std::string_view pattern : likely_prefixes) {
     append(prefixes, folders_matching(machine, pattern));
+  }
   Strings sites = sites_near(machine, target);
   for (const std::string& prefix : prefixes) {
     add(sightings, prefix_places(machine, prefix, "likely place"));
@@ -111,10 +116,12 @@ Sightings folders_to_survey(const Machine& machine, const Target& target, const 
   Sightings later;
   add_malformed_entries(machine, folders);
   add_variables(machine, folders, later);
-  if (library != nullptr)
+  if (library != nullptr) {
     add(folders, wheel_places(machine, *library, sites_near(machine, target)));
-  for (const std::string& folder : configured_folders(machine))
+  }
+  for (const std::string& folder : configured_folders(machine)) {
     add(later, {{folder, "ld.so.conf"}});
+  }
   for (const SearchStep step : own_search_steps()) {
     add(folders, step(machine, library != nullptr ? *library : runtime_library(),
                       library != nullptr ? file_names(*library, {}) : Strings{name}));
@@ -148,21 +155,24 @@ Strings folders_spelt_in(const Machine& machine, const std::string& entry) {
     for (const std::string& each :
          {spelling, replace_all(spelling, "\\", "/"), spelling.substr(spelling.find('=') + 1),
           "/" + spelling, "~/" + spelling}) {
-      if (std::string folder = folder_meant_by(machine, each); machine.is_folder(folder))
+      if (std::string folder = folder_meant_by(machine, each); machine.is_folder(folder)) {
         return folder;
+      }
     }
     return std::string();
   };
   Strings folders{meant_by(entry)};
-  for (const std::string& piece : folders.front().empty() ? words(entry, " ,\t\n") : Strings{})
+  for (const std::string& piece : folders.front().empty() ? words(entry, " ,\t\n") : Strings{}) {
     add_once(folders, meant_by(piece));
+  }
   // Two folders with no colon between them.
   for (size_t at = entry.find('/', 1); folders == Strings{""} && at != std::string::npos;
        at = entry.find('/', at + 1)) {
     const Strings halves{entry.substr(0, at), entry.substr(at)};
     if (machine.is_folder(halves[0]) && machine.is_folder(halves[1]) &&
-        words(halves[1], "/").size() > 1)
+        words(halves[1], "/").size() > 1) {
       folders = halves;
+    }
   }
   std::erase(folders, "");
   return folders;
@@ -198,8 +208,9 @@ Strings folders_in_variables(const Machine& machine) {
   append(names, Strings(std::begin(prefix_variables), std::end(prefix_variables)));
   Strings folders;
   for (const auto& [name, value] : machine.environment) {
-    if (!contains(names, name) && !name.starts_with("CULOAD_") && !name.starts_with("FLAGS_"))
+    if (!contains(names, name) && !name.starts_with("CULOAD_") && !name.starts_with("FLAGS_")) {
       continue;
+    }
     for (const std::string& entry : words(value, ":;")) {
       if (entry.starts_with('/')) add_once(folders, entry);
     }

@@ -30,8 +30,9 @@ class Prediction {
     for (ObjectId id = 0; id < process_.objects.size(); ++id) {
       const auto known = known_file(id);
       if (!known || known->part != nullptr ||
-          outcome_.problem_about(std::string(known->library->name)) != nullptr)
+          outcome_.problem_about(std::string(known->library->name)) != nullptr) {
         continue;
+      }
       open_parts(id, *known);
       open_companions(id, *known);
     }
@@ -73,11 +74,14 @@ class Prediction {
     for (const std::string& name : names) {
       Lookup lookup = process_.find(name, requester);
       append(attempts, lookup.attempts);
-      if (best.name.empty() || lookup.found() || (lookup.stopped && !best.stopped))
+      if (best.name.empty() || lookup.found() || (lookup.stopped && !best.stopped)) {
         best = std::move(lookup);
+      }
       // A name that fails is followed by the next, unless it takes the process down.
-      if (best.found() || (best.stopped && best.attempts.back().fault.value_or(Fault{}).hazardous))
+      if (best.found() ||
+          (best.stopped && best.attempts.back().fault.value_or(Fault{}).hazardous)) {
         break;
+      }
     }
     if (best.stopped) attempts.push_back(best.attempts.back());
     best.attempts = std::move(attempts);
@@ -120,19 +124,22 @@ class Prediction {
       const auto known = identify(file_name(lookup.name));
       if (!known || known->library->role != Role::toolkit || !known->suffix.known()) continue;
       const std::vector<int> majors = cuda_majors_of(*known->library, known->suffix.major);
-      if (majors.size() == 1)
+      if (majors.size() == 1) {
         return majors.front() < 11 && known->suffix.minor >= 0 ? known->suffix
                                                                : Version{majors.front()};
+      }
     }
     for (const LoadedObject& object : process_.objects) {
       if (const int major = object.is_resident ? -1 : cuda_major_of(machine_, object.path);
-          major >= 0)
+          major >= 0) {
         return {major};
+      }
     }
     // nvcc links the runtime statically, and then only the version of its PTX shows the CUDA.
     Version newest;
-    for (const GpuCode& code : machine_.gpu_code(target_.file))
+    for (const GpuCode& code : machine_.gpu_code(target_.file)) {
       newest = std::max(newest, code.ptx_isa);
+    }
     const Toolkit* first =
         first_where(all_toolkits(), [&](const Toolkit& each) { return each.ptx >= newest; });
     return newest.known() && first != nullptr ? first->cuda : Version{};
@@ -264,8 +271,9 @@ class Prediction {
       if (fault && fault->asked_by.empty()) fault->asked_by = requester;
     }
     if (fault) add_problem(*fault, lookup.requester, severity, &lookup);
-    if (known && known->part == nullptr)
+    if (known && known->part == nullptr) {
       list_library(lookup, *known, !asking && severity == Severity::error);
+    }
   }
 
   void list_library(const Lookup& lookup, const KnownFile& known, bool directly) {
@@ -293,8 +301,9 @@ class Prediction {
     }
     const auto mark_broken = [&](const std::string& path) {
       for (ObjectId id = 0; id < process_.objects.size(); ++id) {
-        if (!fault.tolerable && severity == Severity::error && process_.objects[id].path == path)
+        if (!fault.tolerable && severity == Severity::error && process_.objects[id].path == path) {
           broken_.insert(id);
+        }
       }
     };
     mark_broken(fault.file);
@@ -306,8 +315,9 @@ class Prediction {
 
   /// Judges what has been looked up and loaded since the last call.
   void judge_new(Severity severity) {
-    for (; judged_lookups_ < process_.lookups.size(); ++judged_lookups_)
+    for (; judged_lookups_ < process_.lookups.size(); ++judged_lookups_) {
       judge_lookup(process_.lookups[judged_lookups_], severity);
+    }
     const SymbolCheck check = target_.file.empty() ? SymbolCheck::among_nvidia : SymbolCheck::all;
     for (; judged_objects_ < process_.objects.size(); ++judged_objects_) {
       for (const Fault& fault : linking_faults(process_, judged_objects_, check)) {
@@ -326,8 +336,9 @@ class Prediction {
   bool collect(ObjectId id, std::set<ObjectId>& seen, Strings& files) const {
     if (!seen.insert(id).second) return true;
     bool sound = !broken_.contains(id) && !process_.objects[id].lacks_dependency;
-    for (const ObjectId dependency : process_.objects[id].dependencies)
+    for (const ObjectId dependency : process_.objects[id].dependencies) {
       sound = collect(dependency, seen, files) && sound;
+    }
     files.push_back(process_.objects[id].path);
     return sound;
   }
@@ -342,8 +353,9 @@ class Prediction {
     bool sound = true;
     for (ObjectId id = 0; id < process_.objects.size(); ++id) {
       const auto known = known_file(id);
-      if (known && known->part != nullptr && known->library == &library)
+      if (known && known->part != nullptr && known->library == &library) {
         sound = collect(id, seen, files) && sound;
+      }
     }
     const Problem* problem = outcome_.problem_about(std::string(library.name));
     const bool whole = problem == nullptr || problem->severity != Severity::error ||

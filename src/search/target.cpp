@@ -120,8 +120,9 @@ Target stated_target(const Strings& libraries, std::string_view cuda) {
 
   for (const Need& need : target.needs) {
     const std::vector<int> majors = cuda_majors_of(*need.library, need.version.major);
-    if (!target.cuda.known() && need.version.known() && majors.size() == 1)
+    if (!target.cuda.known() && need.version.known() && majors.size() == 1) {
       target.cuda = {majors.front()};
+    }
   }
   for (Need& need : target.needs) {
     if (need.library == &runtime_library() && !need.version.known()) need.version = target.cuda;

@@ -42,8 +42,9 @@ TEST_CASE("try_load tells loaded from too old from a wrong name") {
   CHECK_SAYS(cuload::try_load("nccl=2.25").message,
              "is version 2.22.5, but 2.25 or newer is needed");
 
-  for (const char* name : {"", "cublass", "cudart,cublas"})
+  for (const char* name : {"", "cublass", "cudart,cublas"}) {
     CHECK(cuload::try_load(name).finding.code == "unknown-library");
+  }
   CHECK_THROWS_AS(cuload::set_directory("cublass", "/x"), std::invalid_argument);
 }
 

@@ -70,8 +70,9 @@ TEST_CASE("damaged files are read without harm") {
   int sound = 0;
   for (int round = 0; round < 2000; ++round) {
     std::string damaged = whole;
-    for (int hit = 0; hit < 12; ++hit)
+    for (int hit = 0; hit < 12; ++hit) {
       damaged[random() % (hit % 2 == 0 ? 1500 : whole.size())] = static_cast<char>(random());
+    }
     scratch.write("damaged", damaged);
     const File file(scratch.at("damaged"));
     const Elf elf = read_elf(file);

@@ -44,11 +44,13 @@ TEST_CASE("file names on Linux and Windows") {
 
 TEST_CASE("every name in the catalogue leads back to its library") {
   for (const Library& library : all_libraries()) {
-    for (const std::string& name : file_names(library, {}))
+    for (const std::string& name : file_names(library, {})) {
       CHECK(identify(name).value_or(KnownFile{}).library == &library);
+    }
   }
-  for (const char* name : {"libcudnn.so.9.bak", "libcudnn_static.a", "libcudafoo.so", "cudnn.so"})
+  for (const char* name : {"libcudnn.so.9.bak", "libcudnn_static.a", "libcudafoo.so", "cudnn.so"}) {
     CHECK_FALSE(identify(name));
+  }
   CHECK(cuda_majors_of(*find_library("cusparse"), 12) == std::vector{13, 12});
 }
 
@@ -66,11 +68,13 @@ TEST_CASE("versions") {
   CHECK(Version::parse("570.124.06") > Version::parse("570.26"));
   CHECK(Version::parse("535.104.05").value_or(Version{}).str() == "535.104.05");
   CHECK(Version{9} == Version{9, 0, 0});
-  for (const char* bad : {"", "9.", ".9", "9.x", "-1", "1.2.3.4.5", "99999999999"})
+  for (const char* bad : {"", "9.", ".9", "9.x", "-1", "1.2.3.4.5", "99999999999"}) {
     CHECK_FALSE(Version::parse(bad));
+  }
 }
 
 TEST_CASE("every status points to a finding that exists") {
-  for (const StatusMeaning& status : all_statuses())
+  for (const StatusMeaning& status : all_statuses()) {
     CHECK((status.code.empty() || find_finding_code(status.code) != nullptr));
+  }
 }

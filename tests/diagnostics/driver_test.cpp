@@ -262,10 +262,13 @@ TEST_CASE("devices-hidden follows the driver's reading of the variable") {
     world.environment["CUDA_VISIBLE_DEVICES"] = value;
     return world.codes();
   };
-  for (const char* value : {"", "-1", "2", "all", "none", "0,0", "\"0\"", "GPU-ff", "GPU-", "2,0"})
+  for (const char* value :
+       {"", "-1", "2", "all", "none", "0,0", "\"0\"", "GPU-ff", "GPU-", "2,0"}) {
     CHECK(codes_with(value) == "devices-hidden");
-  for (const char* value : {"0", "1,0", " 1", "0,7", "GPU-11", "1gpu", "MIG-1234"})
+  }
+  for (const char* value : {"0", "1,0", " 1", "0,7", "GPU-11", "1gpu", "MIG-1234"}) {
     CHECK(codes_with(value).empty());
+  }
   world.target.gpus = 2;
   CHECK(codes_with("1") == "devices-hidden");
   world.environment["SLURM_JOB_ID"] = "7";

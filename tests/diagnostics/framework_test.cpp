@@ -79,8 +79,9 @@ TEST_CASE("cpu-only-build, and the conflict where both builds are installed") {
   world.put_paddle("False");
   CHECK(world.codes() == "cpu-only-build");
   CHECK_SAYS(world.text_report(), "install paddlepaddle-gpu==2.6.1");
-  for (const char* name : {"paddlepaddle", "paddlepaddle_gpu"})
+  for (const char* name : {"paddlepaddle", "paddlepaddle_gpu"}) {
     world.write(text("{}/{}-2.6.1.dist-info/RECORD", world.target.install.site, name), "");
+  }
   CHECK(world.codes() == "conflicting-packages");
 }
 

@@ -28,8 +28,9 @@ std::string put_cudnn_wheel(World& world, Version version = {9, 10, 2}, int cuda
 
 Tiny nvjitlink(int minor) {
   Tiny tiny{"libnvJitLink.so.12", "", {}, {versioned}};
-  for (int each = 0; each <= minor; ++each)
+  for (int each = 0; each <= minor; ++each) {
     tiny.source += text("void __nvJitLinkCreate_12_{}(void) {{}}", each);
+  }
   return tiny;
 }
 
@@ -236,8 +237,9 @@ TEST_CASE("what is closed together is opened by one command") {
   World world;
   SECTION("a toolkit's folder") { world.set_mode("/usr/local/cuda", 0); }
   SECTION("cuDNN's files") {
-    for (const char* name : {"/libcudnn.so.9", "/libcudnn_ops.so.9"})
+    for (const char* name : {"/libcudnn.so.9", "/libcudnn_ops.so.9"}) {
       world.set_mode(toolkit_folder + name, 0);
+    }
     const AsOrdinaryUser user;
     CHECK_SAYS(world.report().findings.front().fixes.front().command, "libcudnn_ops.so.9");
   }

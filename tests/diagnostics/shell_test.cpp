@@ -79,8 +79,9 @@ TEST_CASE("cures in a row are the same as their sum") {
     // A folder that is named twice is searched once.
     const auto folders = [](Environment& environment) {
       Strings once;
-      for (const std::string& each : words(environment["LD_LIBRARY_PATH"], ":"))
+      for (const std::string& each : words(environment["LD_LIBRARY_PATH"], ":")) {
         add_once(once, each);
+      }
       return once;
     };
     CHECK(folders(together) == folders(one_by_one));

@@ -132,10 +132,11 @@ TEST_CASE("threads that make their first call together all get the answer") {
   stack.enter();
   std::atomic<int> right{0};
   std::vector<std::thread> threads(16);
-  for (std::thread& thread : threads)
+  for (std::thread& thread : threads) {
     thread = std::thread([&] {
       right += cuload::cudnnGetVersion() == 91002 && cuload::try_load("cublas", "12") ? 1 : 0;
     });
+  }
   for (std::thread& thread : threads) thread.join();
   CHECK(right == 16);
 }

@@ -26,9 +26,10 @@ TEST_CASE("run_check proves that the GPU computes") {
   const json report = report_with({});
   INFO(report.dump(1));
   CHECK((report["status"] == "pass" || report["status"] == "warn"));
-  for (const json& device : report["devices"])
+  for (const json& device : report["devices"]) {
     CHECK_SAYS(device["verified"].dump(),
                R"("context","memory","kernel","runtime","cublas","cudnn")");
+  }
 }
 
 TEST_CASE("a hidden GPU is named as that") {
@@ -44,8 +45,9 @@ TEST_CASE("a full GPU is named as that") {
     size_t total = 0;
     void* block = nullptr;
     while (cuload::cudaMemGetInfo(&free, &total) == cudaSuccess && free > size &&
-           cuload::cudaMalloc(&block, size) == cudaSuccess)
+           cuload::cudaMalloc(&block, size) == cudaSuccess) {
       blocks.push_back(block);
+    }
   }
   const json report = report_with({});
   for (void* block : blocks) CULOAD_CHECK(cuload::cudaFree(block));

@@ -24,8 +24,9 @@ Strings declared_in(const std::string& header, const std::string& own_files,
               .exit_code == 0);
   Strings names;
   for (const std::string& line : words(scratch.read("list"), "\n")) {
-    if (has_text(line, "/" + own_files) && has_text(line, "*/ extern "))
+    if (has_text(line, "/" + own_files) && has_text(line, "*/ extern ")) {
       add_once(names, words(line.substr(0, line.find(" (")), " *").back());
+    }
   }
   return names;
 }
@@ -115,8 +116,9 @@ TEST_CASE("every function that the headers declare is bound, to a name that the 
       CHECK(has_text(generated, ", " + name + ", ("));
       // No driver is here to ask, and NVIDIA declares one function of cuBLASLt that it does not
       // export.
-      if (library != "cuda" && name != "cublasLtDisableCpuInstructionsSetMask")
+      if (library != "cuda" && name != "cublasLtDisableCpuInstructionsSetMask") {
         CHECK(cuload::has_function(library, name));
+      }
     }
   }
 }

@@ -70,8 +70,9 @@ TEST_CASE("the table of statuses agrees with the headers") {
     const bool of_other_cudnn =
         row.library == "cudnn" && (row.status >= 1000) != (CUDNN_MAJOR >= 9);
     if (of_other_cudnn || (row.library == "nccl" && !has_text(headers, "ncclSuccess"))) continue;
-    if (cuda_major < 13 && row.name == "CUDA_ERROR_CALL_REQUIRES_NEWER_DRIVER")
+    if (cuda_major < 13 && row.name == "CUDA_ERROR_CALL_REQUIRES_NEWER_DRIVER") {
       continue;  // New in 13.
+    }
     INFO(row.name);
     const size_t at = headers.find(text("{}=", row.name));
     REQUIRE(at != std::string::npos);

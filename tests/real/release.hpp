@@ -15,8 +15,9 @@ inline std::string release_path(const std::string& path) {
 
 /// Makes this release the first that cuload comes to.
 inline void use_release() {
-  for (const char* name : {"LD_LIBRARY_PATH", "CONDA_PREFIX", "VIRTUAL_ENV", "PYTHONPATH"})
+  for (const char* name : {"LD_LIBRARY_PATH", "CONDA_PREFIX", "VIRTUAL_ENV", "PYTHONPATH"}) {
     unsetenv(name);
+  }
   setenv("FLAGS_cuda_dir", release_path("lib").c_str(), 1);
 }
 

@@ -52,8 +52,9 @@ class RandomTree : public Scratch {
 
   std::string search_path(const std::string& base, std::string_view separator) {
     Strings entries;
-    for (auto count = 1 + random_() % 3; count > 0; --count)
+    for (auto count = 1 + random_() % 3; count > 0; --count) {
       entries.push_back(path_in(base, folders[random_() % folders.size()]));
+    }
     return join(entries, separator);
   }
 

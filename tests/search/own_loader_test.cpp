@@ -147,6 +147,7 @@ TEST_CASE("needs are read as users type them") {
        {"cudn", "cudnn=", "cudnn=nine", "cudnn=6", "cudnn=8,cudnn=9", "cuda=12", "cublas=11"}) {
     CHECK_THROWS_AS(stated_target({typed}, "12"), std::invalid_argument);
   }
-  for (const char* typed : {"8", "twelve", "12,4", "120", "-12"})
+  for (const char* typed : {"8", "twelve", "12,4", "120", "-12"}) {
     CHECK_THROWS_AS(parse_cuda(typed), std::invalid_argument);
+  }
 }

@@ -25,8 +25,9 @@ STAND_IN int cudaFree(void* address) { return cuMemFree_v2(address); }
 
 STAND_IN int cudaMemcpy(void* to, const void* from, size_t bytes, int kind) {
   ENTER();
-  if (stand_in_on_gpu(to, bytes) != (kind == 1) || stand_in_on_gpu(from, bytes) != (kind == 2))
+  if (stand_in_on_gpu(to, bytes) != (kind == 1) || stand_in_on_gpu(from, bytes) != (kind == 2)) {
     return 1;
+  }
   stand_in_write(__func__, to, from, bytes);
   return 0;
 }

@@ -46,8 +46,9 @@ const std::map<std::string, std::string>& settings() {
         {"gpus", "8.6"}, {"cuda", "12090"}, {"mode", "0"}, {"free", "8000"}};
     const char* list = std::getenv("STAND_IN");
     std::istringstream words(list != nullptr ? list : "");
-    for (std::string word; words >> word;)
+    for (std::string word; words >> word;) {
       all[word.substr(0, word.find('='))] = word.substr(word.find('=') + 1);
+    }
     return all;
   }();
   return parsed;
@@ -74,8 +75,9 @@ const char* stand_in_setting(const char* name) {
 }
 
 int stand_in_enter(const char* function) {
-  if (settings().contains("trace"))
+  if (settings().contains("trace")) {
     std::ofstream(stand_in_setting("trace"), std::ios::app) << function << ' ' << getpid() << '\n';
+  }
   const std::string fault = fault_of(function);
   if (fault == "abort" || fault == "exit") std::printf("last words from %s\n", function);
   if (fault == "abort") std::abort();
@@ -229,8 +231,9 @@ STAND_IN int cuMemcpyPeer(void* to, void* to_context, const void* from, void* fr
                           size_t bytes) {
   ENTER();
   if (!stand_in_on_gpu(to, bytes, gpu_of(to_context)) ||
-      !stand_in_on_gpu(from, bytes, gpu_of(from_context)))
+      !stand_in_on_gpu(from, bytes, gpu_of(from_context))) {
     return invalid_value;
+  }
   stand_in_write(__func__, to, from, bytes);
   return ok;
 }
@@ -242,8 +245,9 @@ STAND_IN int cuModuleLoadData(std::string** module, const char* ptx) {
   int minor = 0;
   stand_in_capability(current, &major, &minor);
   const char* target = std::strstr(ptx, ".target sm_");
-  if (target == nullptr || std::stoi(target + std::strlen(".target sm_")) > major * 10 + minor)
+  if (target == nullptr || std::stoi(target + std::strlen(".target sm_")) > major * 10 + minor) {
     return invalid_ptx;
+  }
   *module = new std::string(ptx);
   return ok;
 }
@@ -272,8 +276,9 @@ STAND_IN int cuLaunchKernel(void* function, unsigned blocks, unsigned blocks_y, 
       !stand_in_on_gpu(output, bytes)) {
     return invalid_value;
   }
-  for (size_t index = 0; index < result.size(); ++index)
+  for (size_t index = 0; index < result.size(); ++index) {
     result[index] = 3 * input[index] + static_cast<float>(index);
+  }
   stand_in_write(__func__, output, result.data(), bytes);
   return ok;
 }

@@ -60,7 +60,8 @@ STAND_IN int ncclGroupEnd() {
   for (const Share& share : shares) {
     for (size_t at = 0; at < sum.size(); ++at) sum[at] += share.from[at];
   }
-  for (const Share& share : shares)
+  for (const Share& share : shares) {
     stand_in_write("ncclAllReduce", share.to, sum.data(), sum.size() * sizeof(float));
+  }
   return 0;
 }

@@ -12,16 +12,19 @@ Stack::Stack(Version cuda, Version cudnn) {
   const auto name = [&](const char* library) {
     return file_names(*find_library(library), cuda).front();
   };
-  for (const char* library : {"cuda", "nvml", "cudart", "cublas", "nccl"})
+  for (const char* library : {"cuda", "nvml", "cudart", "cublas", "nccl"}) {
     copy("lib/" + name(library), built("stand_ins/" + name(library)));
-  for (const char* library : {"cublaslt", "nvrtc"})
+  }
+  for (const char* library : {"cublaslt", "nvrtc"}) {
     copy("lib/" + name(library), build({name(library)}));
+  }
   put_cudnn("lib", cudnn, cuda.major);
   copy(text("lib/libcudnn.so.{}", cudnn.major),
        built(text("stand_ins/libcudnn.so.{}", cudnn.major)));
   environment = {{"LD_LIBRARY_PATH", at("lib")}, {"HOME", root()}};
-  for (const Library& library : all_libraries())
+  for (const Library& library : all_libraries()) {
     environment[override_variable(library)] = at("lib");
+  }
 }
 
 void Stack::put_cudnn(const std::string& folder, Version version, int cuda) const {

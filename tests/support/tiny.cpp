@@ -28,10 +28,12 @@ std::string build(const Tiny& tiny) {
                   draft,
                   scratch.at("tiny.c"),
                   "-Wl,--no-as-needed,--allow-shlib-undefined"};
-  if (!tiny.soname.empty())
+  if (!tiny.soname.empty()) {
     append(command, Strings{"-shared", "-nostdlib", "-Wl,-soname," + tiny.soname});
-  for (const std::string& need : tiny.needs)
+  }
+  for (const std::string& need : tiny.needs) {
     command.push_back(has_text(need, "/") ? need : build({need}));
+  }
   append(command, tiny.flags);
   std::filesystem::create_directories(folder);
   if (const Ran ran = run(command); ran.exit_code != 0) throw std::runtime_error(ran.errors);
@@ -68,9 +70,10 @@ std::vector<std::pair<std::string, std::string>> tiny_cudnn(Version version, int
   for (const Part* part : parts_of(*find_library("cudnn"), version.major)) {
     if (part->optional) continue;
     Tiny tiny{part_file_name(*part, {version.major}), "", part_needs, {runpath("$ORIGIN")}};
-    if (!part->version_symbol.empty())
+    if (!part->version_symbol.empty()) {
       tiny.source += text("const int {} = {};", part->version_symbol,
                           version.major << 16 | version.minor << 8 | version.patch);
+    }
     if (part->names_cuda) tiny.source += text("const char late[] = \"libcublasLt.so.{}\";", cuda);
     if (part->shows_gpu_code) tiny.source += gpu_code_source(codes);
     if (files.size() > 1) tiny.needs.push_back(files[1].first);

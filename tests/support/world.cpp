@@ -91,8 +91,9 @@ void World::put_toolkit(const std::string& folder, Version cuda,
 
 void World::put_cudnn(const std::string& folder, Version version, int cuda,
                       const std::vector<GpuCode>& codes) const {
-  for (const auto& [name, file] : tiny_cudnn(version, cuda, codes, {"libz.so.1"}))
+  for (const auto& [name, file] : tiny_cudnn(version, cuda, codes, {"libz.so.1"})) {
     copy(path_in(folder, name), file);
+  }
 }
 
 void World::put_program(Tiny program) {
@@ -118,8 +119,9 @@ std::string World::record_wheel(const std::string& name, const std::string& vers
   environment["VIRTUAL_ENV"] = "/home/user/venv";
   write("/home/user/venv/pyvenv.cfg", "home = /usr/bin\n");
   std::string record;
-  for (const std::string& file : read_folder(at(path_in(venv_site, folder))))
+  for (const std::string& file : read_folder(at(path_in(venv_site, folder)))) {
     record += text("{}/{},sha256=x,1\r\n", folder, file);
+  }
   write(text("{}/{}-{}.dist-info/RECORD", venv_site, replace_all(name, "-", "_"), version), record);
   return path_in(venv_site, folder);
 }
@@ -144,8 +146,9 @@ void World::ldconfig(Strings folders) const {
   std::vector<std::pair<std::string, std::string>> entries;
   for (const std::string& folder : folders) {
     for (const std::string& name : now.names_in(folder)) {
-      if (name == now.elf(path_in(folder, name)).soname || name.ends_with(".so"))
+      if (name == now.elf(path_in(folder, name)).soname || name.ends_with(".so")) {
         entries.emplace_back(name, path_in(folder, name));
+      }
     }
   }
   std::string bytes = "glibc-ld.so.cache1.1";

@@ -171,9 +171,10 @@ ChildResult run_child(const Strings& command, const Environment& environment,
     result.reason = std::generic_category().message(errno);
     return result;
   }
-  if (child == 0)
+  if (child == 0) {
     become_child(arguments.data(), variables.data(), parent, channel.child.value,
                  output.child.value);
+  }
   channel.child.reset();
   output.child.reset();
 
