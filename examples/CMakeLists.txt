@@ -1,6 +1,8 @@
 # A project of its own, as a user's would be: cmake -S examples -B build/examples
 cmake_minimum_required(VERSION 3.22)
 project(cuload_examples LANGUAGES CXX)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_EXTENSIONS OFF)
 
 if(NOT TARGET cuload::cuload)
   find_package(cuload REQUIRED)

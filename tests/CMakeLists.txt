@@ -86,6 +86,7 @@ add_dependencies(cuload_gpu_tests cpu_fallback)
 add_library(consumer_core OBJECT consumer/core.cpp)
 cuload_link(consumer_core cudnn)
 cuload_enable_warnings(consumer_core)
+set_target_properties(consumer_core PROPERTIES CXX_STANDARD 17 CXX_EXTENSIONS OFF)
 
 foreach(way find_package add_subdirectory)
   add_test(NAME "a project uses cuload through ${way}" COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/consumer/run" ${way} "${cuload_BINARY_DIR}")
