@@ -49,8 +49,8 @@ std::vector<Package> candidates_for(const Machine& machine, const std::string& p
 
 }  // namespace
 
-Version Package::number() const {
-  const std::string digits = version.substr(0, version.find_first_not_of("0123456789."));
+Version leading_version(std::string_view release) {
+  const std::string_view digits = release.substr(0, release.find_first_not_of("0123456789."));
   return Version::parse(trim(digits, ".")).value_or(Version{});
 }
 

@@ -8,6 +8,9 @@
 
 namespace cuload::impl {
 
+/// The numbers that a release starts with: 2.6.1 for "2.6.1.post117".
+Version leading_version(std::string_view release);
+
 /// `other` is a system manager whose commands are not known.
 enum class Manager { pip, uv, conda, apt, dnf, other };
 
@@ -20,8 +23,7 @@ struct Package {
 
   [[nodiscard]] bool is_wheel() const { return manager == Manager::pip || manager == Manager::uv; }
 
-  /// The numbers that `version` starts with.
-  [[nodiscard]] Version number() const;
+  [[nodiscard]] Version number() const { return leading_version(version); }
 };
 
 std::vector<Package> wheels_in(const Machine& machine, const std::string& site);

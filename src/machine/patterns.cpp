@@ -12,6 +12,20 @@ Version trailing_version(std::string_view name) {
   return Version::parse(name.substr(name.find_last_not_of("0123456789.") + 1)).value_or(Version{});
 }
 
+/// Whether `name` fits `pattern`, in which * is any text.
+bool fits_pattern(std::string_view name, std::string_view pattern) {
+  const Strings pieces = split(pattern, "*");
+  if (pieces.size() == 1) return name == pattern;
+  if (!name.starts_with(pieces.front())) return false;
+  name.remove_prefix(pieces.front().size());
+  for (size_t index = 1; index + 1 < pieces.size(); ++index) {
+    const size_t at = name.find(pieces[index]);
+    if (at == std::string_view::npos) return false;
+    name.remove_prefix(at + pieces[index].size());
+  }
+  return name.ends_with(pieces.back());
+}
+
 Strings names_matching(const Machine& machine, const std::string& folder,
                        const std::string& pattern) {
   if (!has_text(pattern, "*")) return {pattern};
@@ -25,19 +39,6 @@ Strings names_matching(const Machine& machine, const std::string& folder,
 }
 
 }  // namespace
-
-bool fits_pattern(std::string_view name, std::string_view pattern) {
-  const Strings pieces = split(pattern, "*");
-  if (pieces.size() == 1) return name == pattern;
-  if (!name.starts_with(pieces.front())) return false;
-  name.remove_prefix(pieces.front().size());
-  for (size_t index = 1; index + 1 < pieces.size(); ++index) {
-    const size_t at = name.find(pieces[index]);
-    if (at == std::string_view::npos) return false;
-    name.remove_prefix(at + pieces[index].size());
-  }
-  return name.ends_with(pieces.back());
-}
 
 Strings folders_matching(const Machine& machine, std::string_view pattern,
                          const std::string& base) {

@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#include "machine/packages.hpp"
 #include "machine/python.hpp"
 #include "search/places.hpp"
 #include "support/lists.hpp"
@@ -33,9 +34,7 @@ std::string first_file(const Machine& machine, const std::string& site,
 }
 
 Version version_field(const std::string& settings, std::string_view key) {
-  const std::string value = field(settings, key, '=');
-  return Version::parse(trim(value.substr(0, value.find_first_not_of("0123456789.")), "."))
-      .value_or(Version{});
+  return leading_version(field(settings, key, '='));
 }
 
 Target framework_target(const Machine& machine, const Framework& framework,
