@@ -1,7 +1,8 @@
-// Reads what a dynamic loader would from an ELF file, touching only a few pages of it.
+// Reads what a dynamic loader would from an ELF or PE file, touching only a few pages of it.
 #pragma once
 
 #include <cstdint>
+#include <cuload/version.hpp>
 #include <optional>
 #include <string>
 #include <vector>
@@ -27,7 +28,8 @@ struct ElfSegment {
   std::uint64_t size;
 };
 
-/// A symbol version that the file defines or, where `file` is set, needs from that library.
+/// A symbol version that the file defines or, where `file` is set, needs from that library. A PE
+/// file needs one from each DLL that it imports, with the DLL's name in both fields.
 struct SymbolVersion {
   std::string name;
   std::string file;
@@ -39,7 +41,8 @@ struct Elf {
   ElfState state = ElfState::unreadable;
   std::uint64_t size = 0;
   std::uint64_t expected_size = 0;  ///< At least this, where it is cut short.
-  unsigned cpu = 0;
+  bool is_pe = false;
+  unsigned cpu = 0;  ///< ELF's number for it, in a PE file too.
   int bits = 0;
   bool is_library = false;
   bool is_program = false;
@@ -48,12 +51,18 @@ struct Elf {
   bool needs_executable_stack = false;
   int x86_level = 0;  ///< 2 for x86-64-v2, and so on; 0 where the file does not say.
   std::string interpreter;
-  std::string soname;
+  std::string soname;  ///< The names of DLLs are in lower case, here and below.
   Strings needed;
+  Strings delayed;                   ///< DLLs that are loaded at the first call into them.
   std::optional<std::string> rpath;  ///< Not set where there is a RUNPATH, which overrules it.
   std::optional<std::string> runpath;
   std::vector<SymbolVersion> needed_versions;
   std::vector<SymbolVersion> defined_versions;
+
+  // From a PE file's version resource.
+  Version file_version{};
+  std::string description;
+  std::string product;
 
   // Where the tables are, for the readers of symbols and sections.
   std::vector<ElfSegment> segments;
@@ -63,7 +72,7 @@ struct Elf {
 
   [[nodiscard]] bool sound() const { return state == ElfState::sound; }
 
-  /// The file offset of an address in memory.
+  /// The file offset of an address in memory; for a PE file, of one relative to its base.
   [[nodiscard]] std::optional<std::uint64_t> offset_of(std::uint64_t address) const;
 };
 

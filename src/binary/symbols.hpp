@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -17,7 +18,10 @@ struct Import {
   bool is_data;                  ///< Data is bound at load time even where functions are lazy.
 };
 
-/// The dynamic symbol table of an ELF file.
+struct PeSymbols;
+
+/// The dynamic symbol table of an ELF file, or the imports and exports of a PE file, where an
+/// ordinal is named "#12".
 class Symbols {
  public:
   /// `elf` must outlive this.
@@ -26,7 +30,7 @@ class Symbols {
   Symbols& operator=(const Symbols&) = delete;
 
   /// False where the table is missing, damaged or past the limit; nothing can then be told from it.
-  [[nodiscard]] bool readable() const { return count_ > 0; }
+  [[nodiscard]] bool readable() const { return count_ > 0 || pe_; }
 
   [[nodiscard]] bool is_of_sound_file() const { return elf_->sound(); }
 
@@ -47,6 +51,7 @@ class Symbols {
   [[nodiscard]] bool has_version(size_t index, std::string_view version) const;
 
   const Elf* elf_;
+  std::shared_ptr<const PeSymbols> pe_;  ///< Where it is set, the tables below are empty.
   size_t count_ = 0;
   std::string symbols_;
   std::string strings_;

@@ -1,5 +1,5 @@
 // Files, one system call at a time. Following links is left to Machine, which may work under a
-// root.
+// root. Paths are UTF-8 with forward slashes, on Windows too: "C:/x", "//server/share/x".
 #pragma once
 
 #include <cstdint>
@@ -56,5 +56,18 @@ class File {
 
 /// Makes the folder, open to its owner alone, and the link in it. Throws std::system_error.
 void make_private_link(const std::string& link, const std::string& target);
+
+// Files that the user names. Each of these follows links, and throws a std::system_error that names
+// the path.
+
+/// A failure, such as a full disk, leaves an existing file as it was. A device, a pipe and
+/// /dev/stdout cannot be replaced, and are written to directly.
+void write_atomically(const std::string& path, std::string_view bytes);
+
+/// Makes the file where there is none.
+void append_to_file(const std::string& path, std::string_view bytes);
+
+/// All of a file, a pipe or, for "-", the standard input; nothing where that exceeds `limit` bytes.
+std::optional<std::string> read_input(const std::string& path, size_t limit);
 
 }  // namespace cuload::impl

@@ -8,8 +8,14 @@
 #include <string>
 #include <vector>
 
+#include "support/text.hpp"
+
 namespace cuload::impl {
 
+enum class System { linux_kernel, windows, macos };
+System host_system();
+
+/// Windows ignores the case of names, so there they are in upper case.
 using Environment = std::map<std::string, std::string, std::less<>>;
 
 /// Empty in a set-uid process, whose environment is not to be trusted.
@@ -33,5 +39,36 @@ std::string working_folder();
 unsigned host_cpu();
 
 bool is_terminal(std::FILE* stream);
+
+/// The arguments of `main` in UTF-8, the program's own name first.
+Strings program_arguments(int argc, char** argv);
+
+/// Makes the standard streams carry UTF-8 and ANSI colours unchanged. For programs only, since it
+/// affects the whole process.
+void prepare_console();
+
+// What only Windows has. Elsewhere each of these is empty, or false.
+
+/// "C:/Windows/System32".
+std::string system_folder();
+/// "C:/Windows".
+std::string windows_folder();
+
+/// Whether LoadLibrary looks on PATH in this process: SetDefaultDllDirectories ends that.
+bool searches_path_for_dlls();
+
+/// The file name of the program that started this one, in lower case: "pwsh.exe", "cmd.exe".
+std::string parent_program_name();
+
+struct DisplayAdapter {
+  std::string name;            ///< "NVIDIA GeForce RTX 3090", or Windows' stand-in for it.
+  std::string driver_version;  ///< As Windows counts: "32.0.15.6094". Empty without a driver.
+  std::string provider;        ///< Of the driver: "NVIDIA", or "Microsoft" for the basic one.
+  unsigned device_id = 0;      ///< On the PCI bus.
+  unsigned problem = 0;        ///< Device Manager's code, such as 22 (disabled) or 43; else 0.
+};
+
+/// NVIDIA's display devices on the PCI bus, whether or not they have a driver.
+std::vector<DisplayAdapter> display_adapters();
 
 }  // namespace cuload::impl

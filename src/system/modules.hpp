@@ -11,6 +11,7 @@ class Module {
   Module() = default;
 
   /// Binds every symbol at once, and adds none to the global scope. Check `is_open()`.
+  /// On Windows the error reads "<path>: error <number>: <message>".
   static Module open(const std::string& path);
 
   [[nodiscard]] bool is_open() const { return handle_ != nullptr; }
@@ -33,7 +34,7 @@ class Module {
 
 struct MappedModule {
   std::string path;
-  std::string soname;
+  std::string soname;  ///< On Windows, the file's name in lower case.
 };
 
 /// The libraries now in the process, in the order in which they were loaded.

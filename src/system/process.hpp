@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <string_view>
@@ -17,7 +18,7 @@ enum class Ending { exited, signalled, timed_out, not_started };
 struct ChildResult {
   Ending ending = Ending::exited;
   int exit_code = 0;
-  std::string reason;  ///< The signal's name, or why the child could not be started.
+  std::string reason;  ///< The signal's or the crash's name, or why it could not be started.
   std::string output;  ///< The end of what it printed.
 };
 
@@ -37,10 +38,11 @@ class ParentChannel {
   void send(std::string_view message) const;
 
  private:
-  int handle_;
+  std::intptr_t handle_;
 };
 
-/// Becomes `command`. Returns the reason where that fails.
+/// Becomes `command`; Windows cannot, so there it waits for it and exits with its code. Returns the
+/// reason where that fails.
 std::error_code replace_process(const Strings& command, const Environment& environment);
 
 }  // namespace cuload::impl

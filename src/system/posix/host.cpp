@@ -78,4 +78,16 @@ unsigned host_cpu() {
 
 bool is_terminal(std::FILE* stream) { return isatty(fileno(stream)) != 0; }
 
+System host_system() { return System::linux_kernel; }
+
+Strings program_arguments(int argc, char** argv) { return {argv, argv + argc}; }
+
+void prepare_console() {}
+
+std::string system_folder() { return {}; }
+std::string windows_folder() { return {}; }
+bool searches_path_for_dlls() { return false; }
+std::string parent_program_name() { return {}; }
+std::vector<DisplayAdapter> display_adapters() { return {}; }
+
 }  // namespace cuload::impl

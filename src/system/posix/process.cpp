@@ -16,6 +16,8 @@
 #include <thread>
 #include <vector>
 
+#include "system/posix/descriptor.hpp"
+
 namespace cuload::impl {
 namespace {
 
@@ -23,20 +25,6 @@ using Clock = std::chrono::steady_clock;
 using std::chrono::milliseconds;
 
 constexpr size_t kept_output = 4096;
-
-struct Descriptor {
-  int value = -1;
-
-  Descriptor() = default;
-  Descriptor(const Descriptor&) = delete;
-  Descriptor& operator=(const Descriptor&) = delete;
-  ~Descriptor() { reset(); }
-
-  void reset() {
-    if (value >= 0) close(value);
-    value = -1;
-  }
-};
 
 struct Connection {
   Descriptor parent;
@@ -207,13 +195,15 @@ ParentChannel::ParentChannel() : handle_(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3)
 
 std::string ParentChannel::request() const {
   std::string received;
-  while (receive(handle_, received)) {
+  while (receive(static_cast<int>(handle_), received)) {
     if (auto message = take_message(received)) return *message;
   }
   return {};
 }
 
-void ParentChannel::send(std::string_view message) const { send_message(handle_, message); }
+void ParentChannel::send(std::string_view message) const {
+  send_message(static_cast<int>(handle_), message);
+}
 
 std::error_code replace_process(const Strings& command, const Environment& environment) {
   const Strings assignments = assignments_of(environment);
