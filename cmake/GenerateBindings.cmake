@@ -148,10 +148,16 @@ function(write_binding_record)
   endif()
   math(EXPR major "${CMAKE_MATCH_1} / 1000")
   math(EXPR minor "${CMAKE_MATCH_1} % 1000 / 10")
+  set(version "${CMAKE_MATCH_2}")
+  string(REGEX REPLACE "[{}]" "" record "${LIBRARY} ${major}.${minor} ${version}")
+  string(REPLACE "," "." record "${record}")
+  string(STRIP "${record}" record)
   file(WRITE "${OUTPUT}/cuload/detail/${LIBRARY}_binding.hpp" "${banner}#pragma once
 #include <cuload/detail/binding.hpp>
+#include <cuload/detail/record.hpp>
 namespace cuload::detail {
-CULOAD_HIDDEN inline constexpr Binding ${LIBRARY}_binding{\"${LIBRARY}\", {${major}, ${minor}}, ${CMAKE_MATCH_2}};
+CULOAD_RECORD(${LIBRARY}, \"${record}\")
+CULOAD_HIDDEN inline constexpr Binding ${LIBRARY}_binding{\"${LIBRARY}\", {${major}, ${minor}}, ${version}};
 CULOAD_HIDDEN inline const Registration ${LIBRARY}_registration CULOAD_EARLY{${LIBRARY}_binding};
 }  // namespace cuload::detail
 ")

@@ -4,23 +4,33 @@
 
 declare -A wheels=(
   [cuda11]='nvidia-cuda-runtime-cu11==11.8.89 nvidia-cuda-nvcc-cu11==11.8.89 nvidia-cublas-cu11==11.11.3.6
-            nvidia-cuda-nvrtc-cu11==11.8.89 nvidia-cudnn-cu11==8.9.6.50 nvidia-nccl-cu11==2.21.5 nvidia-nvml-dev-cu11==11.8.86'
+            nvidia-cuda-nvrtc-cu11==11.8.89 nvidia-cudnn-cu11==8.9.6.50 nvidia-nccl-cu11==2.21.5 nvidia-nvml-dev-cu11==11.8.86
+            nvidia-cufft-cu11==10.9.0.58 nvidia-curand-cu11==10.3.0.86 nvidia-cusolver-cu11==11.4.1.48
+            nvidia-cusparse-cu11==11.7.5.86 nvidia-cuda-cupti-cu11==11.8.87'
   [cuda12]='nvidia-cuda-runtime-cu12==12.9.79 nvidia-cuda-nvcc-cu12==12.9.86 nvidia-cuda-cccl-cu12==12.9.27 nvidia-cublas-cu12==12.9.1.4
-            nvidia-cuda-nvrtc-cu12==12.9.86 nvidia-cudnn-cu12==9.10.2.21 nvidia-nccl-cu12==2.27.5 nvidia-nvml-dev-cu12==12.9.79'
+            nvidia-cuda-nvrtc-cu12==12.9.86 nvidia-cudnn-cu12==9.10.2.21 nvidia-nccl-cu12==2.27.5 nvidia-nvml-dev-cu12==12.9.79
+            nvidia-cufft-cu12==11.4.1.4 nvidia-curand-cu12==10.3.10.19 nvidia-cusolver-cu12==11.7.5.82
+            nvidia-cusparse-cu12==12.5.10.65 nvidia-cuda-cupti-cu12==12.9.79 nvidia-nvjitlink-cu12==12.9.86'
   [cuda13]='nvidia-cuda-runtime==13.0.96 nvidia-cuda-crt==13.0.88 nvidia-cuda-nvcc==13.0.88 nvidia-nvvm==13.0.88 nvidia-cuda-cccl==13.0.85
-            nvidia-cublas==13.1.0.3 nvidia-cuda-nvrtc==13.0.88 nvidia-cudnn-cu13==9.19.0.56 nvidia-nccl-cu13==2.28.9 nvidia-nvml-dev==13.0.87'
+            nvidia-cublas==13.1.0.3 nvidia-cuda-nvrtc==13.0.88 nvidia-cudnn-cu13==9.19.0.56 nvidia-nccl-cu13==2.28.9 nvidia-nvml-dev==13.0.87
+            nvidia-cufft==12.0.0.61 nvidia-curand==10.4.0.35 nvidia-cusolver==12.0.4.66
+            nvidia-cusparse==12.6.3.3 nvidia-cuda-cupti==13.0.85 nvidia-nvjitlink==13.0.88'
 )
 
-# Merges NVIDIA's wheels for one release into build/nvidia/NAME, laid out as a toolkit.
+# Merges NVIDIA's wheels for one release into build/nvidia/NAME, laid out as a toolkit. The file
+# `complete` there lists the wheels that it has, so only those added since are fetched.
 fetch_release() {
-  local folder=$root/build/nvidia/$1 list component
-  [[ ! -e $folder/complete ]] || return 0
-  say "fetching NVIDIA's wheels for $1 into $folder"
-  python3 -m pip --version >/dev/null 2>&1 || install_packages python3-pip
+  local folder=$root/build/nvidia/$1 list wheel component missing=()
   read -rd '' -a list <<<"${wheels[$1]}" || true
-  rm -rf "$folder"
-  python3 -m pip install --quiet --no-deps --no-compile --only-binary :all: --target "$folder/wheels" "${list[@]}" >&2
+  for wheel in "${list[@]}"; do
+    grep -qsxF "$wheel" "$folder/complete" || missing+=("$wheel")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  say "fetching ${#missing[@]} of NVIDIA's wheels for $1 into $folder"
+  python3 -m pip --version >/dev/null 2>&1 || install_packages python3-pip
+  rm -rf "$folder/wheels"
+  python3 -m pip install --quiet --no-deps --no-compile --only-binary :all: --target "$folder/wheels" "${missing[@]}" >&2
   for component in "$folder"/wheels/nvidia/*/; do cp -alf "$component." "$folder"; done
   rm -rf "$folder/wheels"
-  touch "$folder/complete"
+  printf '%s\n' "${missing[@]}" >>"$folder/complete"
 }

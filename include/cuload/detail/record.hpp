@@ -1,0 +1,29 @@
+// Records a need in the program or library itself, for `run_check --for`. Not for direct use.
+//
+// The section .cuload holds NUL-terminated strings: "<library> <CUDA> <its own version, if any>".
+#pragma once
+
+#if defined(_MSC_VER)
+#pragma section(".cuload", read)
+#define CULOAD_IN_RECORD __declspec(allocate(".cuload"))
+#else
+#define CULOAD_IN_RECORD __attribute__((used, section(".cuload")))
+#endif
+
+namespace cuload::detail {
+namespace {
+
+/// A constructor refers to the text, since no linker drops what a constructor needs.
+struct RecordKeeper {
+  explicit RecordKeeper(const char* text) noexcept {
+    [[maybe_unused]] const char* volatile kept = text;
+  }
+};
+
+}  // namespace
+}  // namespace cuload::detail
+
+// One for each source file: compilers disagree on inline variables that share a named section.
+#define CULOAD_RECORD(library, text)                            \
+  CULOAD_IN_RECORD static const char library##_record[] = text; \
+  static const RecordKeeper library##_record_keeper(library##_record);
