@@ -33,6 +33,10 @@ inline std::string_view string_at(std::string_view bytes, std::uint64_t offset) 
   return bytes.substr(0, bytes.find('\0'));
 }
 
+inline bool all_zeros(std::string_view bytes) {
+  return bytes.find_first_not_of('\0') == std::string_view::npos;
+}
+
 /// Whether `length` bytes at `offset` fit into `size`, without overflow.
 inline bool fits(std::uint64_t offset, std::uint64_t length, std::uint64_t size) {
   return offset <= size && length <= size - offset;

@@ -5,6 +5,8 @@
 #include <map>
 
 #include "binary/bytes.hpp"
+#include "binary/pe.hpp"
+#include "binary/pe_image.hpp"
 #include "support/limits.hpp"
 
 namespace cuload::impl {
@@ -47,10 +49,6 @@ enum Flag : std::uint64_t {
   df_1_nodeflib = 0x800,
   df_1_pie = 0x8000000
 };
-
-bool all_zeros(std::string_view bytes) {
-  return bytes.find_first_not_of('\0') == std::string_view::npos;
-}
 
 class ElfReader {
  public:
@@ -238,9 +236,12 @@ std::optional<std::uint64_t> Elf::offset_of(std::uint64_t address) const {
   return std::nullopt;
 }
 
-Elf read_elf(const File& file) { return ElfReader(file).read(); }
+Elf read_elf(const File& file) {
+  return starts_like_pe(file) ? read_pe(file) : ElfReader(file).read();
+}
 
 std::optional<ElfSegment> find_section(const File& file, std::string_view name) {
+  if (starts_like_pe(file)) return PeImage(file).section(name);
   const std::string header = file.read(0, header_size);
   const std::string table = file.read(u64(header, 40), u16(header, 60) * section_header_size);
   const size_t names_at = u16(header, 62) * section_header_size;
@@ -260,7 +261,7 @@ std::optional<ElfSegment> find_section(const File& file, std::string_view name) 
 std::string find_constant(const File& file, std::string_view prefix) {
   constexpr size_t block_size = size_t{64} << 10;
   constexpr size_t overlap = 256;
-  const auto constants = find_section(file, ".rodata");
+  const auto constants = find_section(file, starts_like_pe(file) ? ".rdata" : ".rodata");
   if (!constants) return {};
   const std::uint64_t size =
       std::min<std::uint64_t>(constants->size, limits::scanned_section_bytes);

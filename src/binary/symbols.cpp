@@ -1,6 +1,7 @@
 #include "binary/symbols.hpp"
 
 #include "binary/bytes.hpp"
+#include "binary/pe.hpp"
 #include "support/limits.hpp"
 #include "support/lists.hpp"
 
@@ -27,6 +28,10 @@ const SymbolVersion* version_with(const std::vector<SymbolVersion>& versions, un
 }  // namespace
 
 Symbols::Symbols(const File& file, const Elf& elf) : elf_(&elf) {
+  if (elf.is_pe) {
+    if (elf.sound()) pe_ = read_pe_symbols(file);
+    return;
+  }
   const Elf::Tables& tables = elf.tables;
   if (!elf.sound() || tables.symbols == 0 || tables.strings_size > limits::symbol_table_bytes) {
     return;
@@ -86,6 +91,12 @@ bool Symbols::has_version(size_t index, std::string_view version) const {
 const std::vector<Import>& Symbols::imports() const {
   if (imports_) return *imports_;
   std::vector<Import>& imports = imports_.emplace();
+  if (pe_) {
+    for (const PeSymbols::Imported& each : pe_->imports) {
+      const auto is_its_dll = [&](const SymbolVersion& dll) { return dll.file == each.dll; };
+      imports.push_back({each.name, first_where(elf_->needed_versions, is_its_dll), false});
+    }
+  }
   for (size_t index = 1; index < count_; ++index) {
     const unsigned info = number_at<std::uint8_t>(symbols_, index * symbol_size + 4);
     if (is_defined(index) || info >> 4 != global_binding) continue;
@@ -98,6 +109,7 @@ const std::vector<Import>& Symbols::imports() const {
 
 std::optional<std::uint64_t> Symbols::address_of(std::string_view name,
                                                  std::string_view version) const {
+  if (pe_) return pe_->address_of(name);
   const bool hashed = !chains_.empty() && buckets_.size() >= 4;
   size_t index = hashed ? u32(buckets_, gnu_hash(name) % (buckets_.size() / 4) * 4) : 1;
   for (; index != 0 && index < count_; ++index) {
@@ -111,6 +123,11 @@ std::optional<std::uint64_t> Symbols::address_of(std::string_view name,
 
 Strings Symbols::defined_with_prefix(std::string_view prefix) const {
   Strings names;
+  if (pe_) {
+    for (const auto& [name, position] : pe_->positions) {
+      if (name.starts_with(prefix)) names.push_back(name);
+    }
+  }
   for (size_t index = 1; index < count_; ++index) {
     if (is_defined(index) && name_of(index).starts_with(prefix)) names.emplace_back(name_of(index));
   }

@@ -18,6 +18,23 @@ struct Tiny {
 /// The path of the file, which is built once and kept. Only a program links to the C library.
 std::string build(const Tiny& tiny);
 
+struct VersionResource {
+  Version version;
+  std::string description{};
+  std::string product{};
+};
+
+/// The same for Windows, made by MinGW-w64. `soname` is the DLL's name. A DLL exports all that it
+/// defines, or else what `exports` lists in the syntax of a .def file: "f @12 NONAME", "g = b.f".
+/// A need is the path of a DLL, or a name, from which the file then imports "tiny_file", which
+/// every tiny DLL exports. Nothing links to the C library, and a program starts at `main`.
+std::string build_dll(const Tiny& tiny, const std::optional<VersionResource>& resource = {},
+                      const Strings& exports = {});
+
+/// A need of `build_dll` that imports just these from a DLL of this name. Each is a line of a .def
+/// file. The source must use them.
+std::string import_library(const std::string& dll, const Strings& exports);
+
 /// Gives every export the soname as its version, as NVIDIA's libraries do.
 inline const std::string versioned = "-Wl,--default-symver";
 
