@@ -1,0 +1,25 @@
+"""Checks a machine's CUDA set-up, and loads NVIDIA's libraries into this process."""
+
+from . import _native
+from ._check import run_check
+from ._errors import Error, PreconditionNotMetError
+from ._preload import LoadedLibrary, preload
+from ._report import Device, Driver, Finding, Fix, Framework, Library, Place, Report
+
+__version__: str = _native.version()
+
+__all__ = [
+    "Device",
+    "Driver",
+    "Error",
+    "Finding",
+    "Fix",
+    "Framework",
+    "Library",
+    "LoadedLibrary",
+    "Place",
+    "PreconditionNotMetError",
+    "Report",
+    "preload",
+    "run_check",
+]

@@ -1,0 +1,102 @@
+"""Runs run_check in a child process, so that NVIDIA's code cannot crash the interpreter."""
+
+from __future__ import annotations
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import warnings
+from pathlib import Path
+from typing import Iterable, Literal
+
+from ._command import PROGRAM, for_this_python
+from ._errors import Error
+from ._report import Report
+from ._versions import version_text
+
+_EXIT_MISUSE = 2
+
+
+def run_check(
+    target: str | os.PathLike[str] | None = None,
+    *,
+    need: str | Iterable[str] = (),
+    cuda: int | str | None = None,
+    gpus: int | None = None,
+    level: Literal["files", "load", "compute"] | None = None,
+    python: str | os.PathLike[str] | None = None,
+    timeout: float | None = None,
+    options: Iterable[str] = (),
+    quiet: bool = False,
+) -> Report:
+    """Checks this machine for this interpreter's environment; prints and returns the report.
+
+    `target` is the command's --for: a framework's name, or the path of a program or library. The
+    others are the options of the same names, and `options` takes any further arguments. A broken
+    machine is a report and not an exception; a wrong argument raises ValueError.
+    """
+    if isinstance(options, str):
+        raise TypeError(f"options must be a list of arguments, not the string {options!r}")
+    values = {
+        # A path object drops the "./" that tells a file from a framework.
+        "for": os.path.abspath(target) if isinstance(target, os.PathLike) else target,
+        "need": (need if isinstance(need, str) else ",".join(need)) or None,
+        "cuda": None if cuda is None else version_text(cuda),
+        "gpus": gpus,
+        "level": level,
+        "python": None if python is None else os.fspath(python),
+        "timeout": timeout,
+    }
+    arguments: list[str] = []
+    for name, value in values.items():
+        if value is not None:
+            arguments += [f"--{name}", str(value)]
+
+    report = _run(for_this_python([*arguments, *options]))
+    if not quiet:
+        _print(report.text)
+    if _loader_path_changed():
+        warnings.warn(
+            "LD_LIBRARY_PATH was changed after Python started. The report judges the new value, "
+            "which the system's loader uses only in new processes. To load a library into this "
+            "one, call cuload.preload().",
+            RuntimeWarning,
+            stacklevel=2,
+        )
+    return report
+
+
+def _run(arguments: list[str]) -> Report:
+    with tempfile.TemporaryDirectory(prefix="cuload-") as folder:
+        output = Path(folder, "report.json")
+        child = subprocess.run(
+            [PROGRAM, "--format", "json", "-o", str(output), *arguments],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+        )
+        written = output.read_bytes() if output.exists() else b""
+    if written:
+        print(child.stderr, end="", file=sys.stderr)
+        return Report(json.loads(written), child.stdout)
+    if child.returncode == _EXIT_MISUSE:
+        raise ValueError(child.stderr.strip())
+    raise Error(f"run_check ended with status {child.returncode} and no report. {child.stderr}")
+
+
+def _print(text: str) -> None:
+    # A stream in a legacy encoding has no ✓.
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    print(text.encode(encoding, "replace").decode(encoding), end="", flush=True)
+
+
+def _loader_path_changed() -> bool:
+    try:
+        at_start = Path("/proc/self/environ").read_bytes().split(b"\0")
+    except OSError:
+        return False
+    now = os.environ.get("LD_LIBRARY_PATH", "")
+    return bool(now) and os.fsencode(f"LD_LIBRARY_PATH={now}") not in at_start
