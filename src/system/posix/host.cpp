@@ -1,19 +1,14 @@
 #include "system/host.hpp"
 
-#include <elf.h>
-#include <sys/auxv.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <climits>
 #include <cstdlib>
 
-#include "system/files.hpp"
+#include "system/posix/kernel.hpp"
 
 namespace cuload::impl {
-namespace {
-
-bool is_privileged() { return getauxval(AT_SECURE) != 0; }
 
 void add_assignment(Environment& environment, std::string_view assignment) {
   const size_t equals = assignment.find('=');
@@ -21,33 +16,17 @@ void add_assignment(Environment& environment, std::string_view assignment) {
   environment.emplace(assignment.substr(0, equals), assignment.substr(equals + 1));
 }
 
-}  // namespace
-
 Environment current_environment() {
   Environment environment;
   if (is_privileged()) return environment;
-  for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
+  for (char** entry = environment_entries(); entry != nullptr && *entry != nullptr; ++entry) {
     add_assignment(environment, *entry);
   }
   return environment;
 }
 
-std::optional<Environment> startup_environment() {
-  Environment environment;
-  if (is_privileged()) return environment;
-  const File file("/proc/self/environ");
-  std::string block;
-  for (std::string more; !(more = file.read(block.size(), 16384)).empty();) block += more;
-  for (const std::string& entry : words(block, std::string_view("\0", 1))) {
-    add_assignment(environment, entry);
-  }
-  // A program that sets its own title has overwritten the block.
-  if (environment.empty()) return std::nullopt;
-  return environment;
-}
-
 std::string current_variable(const char* name) {
-  const char* value = secure_getenv(name);
+  const char* value = is_privileged() ? nullptr : std::getenv(name);
   return value != nullptr ? value : "";
 }
 
@@ -66,19 +45,17 @@ std::string working_folder() {
 
 unsigned host_cpu() {
 #if defined(__x86_64__)
-  return EM_X86_64;
+  return 62;
 #elif defined(__aarch64__)
-  return EM_AARCH64;
+  return 183;
 #elif defined(__powerpc64__)
-  return EM_PPC64;
+  return 21;
 #else
-  return EM_NONE;
+  return 0;
 #endif
 }
 
 bool is_terminal(std::FILE* stream) { return isatty(fileno(stream)) != 0; }
-
-System host_system() { return System::linux_kernel; }
 
 Strings program_arguments(int argc, char** argv) { return {argv, argv + argc}; }
 

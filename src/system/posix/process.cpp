@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -10,13 +9,14 @@
 
 #include <cerrno>
 #include <csignal>
-#include <cstdint>
-#include <cstring>
+#include <cstdio>
 #include <system_error>
 #include <thread>
 #include <vector>
 
+#include "system/framing.hpp"
 #include "system/posix/descriptor.hpp"
+#include "system/posix/kernel.hpp"
 
 namespace cuload::impl {
 namespace {
@@ -32,7 +32,7 @@ struct Connection {
 
   bool open() {
     int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) return false;
+    if (!open_socket_pair(ends)) return false;
     parent.value = ends[0];
     child.value = ends[1];
     return true;
@@ -52,26 +52,13 @@ Strings assignments_of(const Environment& environment) {
   return assignments;
 }
 
-/// A message is its length, then its bytes.
 void send_message(int socket, std::string_view message) {
-  const auto length = static_cast<std::uint32_t>(message.size());
-  std::string frame(reinterpret_cast<const char*>(&length), sizeof length);
-  frame += message;
+  const std::string frame = framed(message);
   for (std::string_view rest = frame; !rest.empty();) {
-    const ssize_t sent = send(socket, rest.data(), rest.size(), MSG_NOSIGNAL);
+    const ssize_t sent = send_quietly(socket, rest);
     if (sent < 0 && errno != EINTR) return;
     if (sent > 0) rest.remove_prefix(static_cast<size_t>(sent));
   }
-}
-
-std::optional<std::string> take_message(std::string& received) {
-  std::uint32_t length = 0;
-  if (received.size() < sizeof length) return std::nullopt;
-  std::memcpy(&length, received.data(), sizeof length);
-  if (received.size() - sizeof length < length) return std::nullopt;
-  std::string message = received.substr(sizeof length, length);
-  received.erase(0, sizeof length + length);
-  return message;
 }
 
 /// False once there is nothing more to receive.
@@ -85,7 +72,7 @@ bool receive(int socket, std::string& received, int flags = 0) {
 [[noreturn]] void become_child(char* const* command, char* const* environment, pid_t parent,
                                int channel, int output) {
   setpgid(0, 0);
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  follow_parent_before_exec();
   if (getppid() != parent) _exit(1);
   const rlimit no_core{0, 0};
   setrlimit(RLIMIT_CORE, &no_core);
@@ -187,6 +174,7 @@ ChildResult run_child(const Strings& command, const Environment& environment,
 }
 
 ParentChannel::ParentChannel() : handle_(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3)) {
+  follow_parent_after_exec();
   const int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
   dup2(nothing >= 0 ? nothing : STDERR_FILENO, STDIN_FILENO);
   // Unbuffered, so that what foreign code prints just before it crashes is kept.
@@ -207,8 +195,8 @@ void ParentChannel::send(std::string_view message) const {
 
 std::error_code replace_process(const Strings& command, const Environment& environment) {
   const Strings assignments = assignments_of(environment);
-  execvpe(command.front().c_str(), pointers_to(command).data(), pointers_to(assignments).data());
-  return {errno, std::generic_category()};
+  return {execute_from_path(pointers_to(command).data(), pointers_to(assignments).data()),
+          std::generic_category()};
 }
 
 }  // namespace cuload::impl
