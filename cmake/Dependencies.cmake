@@ -36,6 +36,11 @@ function(cuload_use_internals target)
   # a static library's symbols from meeting the host's.
   target_compile_definitions(${target} PRIVATE
     fmt=cuload_fmt spdlog=cuload_spdlog nlohmann=cuload_nlohmann SPDLOG_FMT_EXTERNAL=1)
+  if(WIN32)
+    # spdlog and CLI11 include windows.h, and unoptimised objects pass 65,535 sections.
+    target_compile_definitions(${target} PRIVATE NOMINMAX _CRT_SECURE_NO_WARNINGS)
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:MSVC>:/bigobj> $<$<CXX_COMPILER_ID:GNU>:-Wa$<COMMA>-mbig-obj>)
+  endif()
   target_compile_features(${target} PRIVATE cxx_std_20)
   set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF)
   cuload_enable_warnings(${target})

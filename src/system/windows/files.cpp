@@ -1,0 +1,130 @@
+#include "system/files.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <memory>
+
+#include "support/paths.hpp"
+#include "system/windows/links.hpp"
+#include "system/windows/win32.hpp"
+
+namespace cuload::impl {
+namespace {
+
+/// Access lists do not map to modes, so every node gets one that raises no alarm.
+constexpr unsigned plain_mode = 0755;
+
+/// They inherit the access list of the user's profile, which is private.
+void make_folders(const std::string& path) {
+  if (read_node(path).kind != NodeKind::missing) return;
+  if (parent_of(path) != path) make_folders(parent_of(path));
+  const std::wstring native = native_path(path);
+  if (!CreateDirectoryW(native.c_str(), nullptr) && GetLastError() != ERROR_ALREADY_EXISTS) {
+    const std::error_code error = windows_error();
+    throw std::system_error(error, "cannot make " + path);
+  }
+}
+
+}  // namespace
+
+Node read_node(const std::string& path) {
+  const NoDialogs quiet;
+  const std::wstring native = native_path(path);
+  if (is_device(native)) return {.kind = NodeKind::device, .mode = plain_mode};
+  WIN32_FILE_ATTRIBUTE_DATA data{};
+  if (!GetFileAttributesExW(native.c_str(), GetFileExInfoStandard, &data)) {
+    const bool is_there =
+        GetLastError() == ERROR_ACCESS_DENIED || GetLastError() == ERROR_SHARING_VIOLATION;
+    return {.kind = is_there ? NodeKind::denied : NodeKind::missing};
+  }
+  const bool is_folder = (data.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY) != 0;
+  Node node{.kind = is_folder ? NodeKind::folder : NodeKind::file,
+            .size = std::uint64_t{data.nFileSizeHigh} << 32 | data.nFileSizeLow,
+            .mode = plain_mode};
+  if ((data.dwFileAttributes & FILE_ATTRIBUTE_REPARSE_POINT) != 0) {
+    node.link_target = read_link(native);
+    if (!node.link_target.empty()) node.kind = NodeKind::link;
+  }
+  return node;
+}
+
+Strings read_folder(const std::string& path) {
+  const NoDialogs quiet;
+  Strings names;
+  if (path.empty()) return names;
+  WIN32_FIND_DATAW entry{};
+  HANDLE first = FindFirstFileExW(native_path(path_in(path, "*")).c_str(), FindExInfoBasic, &entry,
+                                  FindExSearchNameMatch, nullptr, FIND_FIRST_EX_LARGE_FETCH);
+  if (first == INVALID_HANDLE_VALUE) return names;
+  const std::unique_ptr<void, decltype(&FindClose)> listing(first, FindClose);
+  do {
+    std::string name = to_utf8(entry.cFileName);
+    if (name != "." && name != "..") names.push_back(std::move(name));
+  } while (FindNextFileW(listing.get(), &entry));
+  std::sort(names.begin(), names.end());
+  return names;
+}
+
+bool can_access(const std::string& path, Access access) {
+  // For a folder, these mean listing it and adding a file.
+  DWORD wanted = 0;
+  if (access != Access::write) wanted |= FILE_READ_DATA;
+  if (access != Access::read) wanted |= FILE_WRITE_DATA;
+  const std::wstring native = native_path(path);
+  const Handle file = open_file(native, wanted, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS);
+  // A file that is in use, as a loaded DLL is, has passed the check of permissions.
+  return file || GetLastError() == ERROR_SHARING_VIOLATION;
+}
+
+File::File(const std::string& path) {
+  const std::wstring native = native_path(path);
+  if (is_device(native)) return;
+  Handle file = open_file(native, GENERIC_READ);
+  LARGE_INTEGER size{};
+  if (!file || GetFileType(file.get()) != FILE_TYPE_DISK || !GetFileSizeEx(file.get(), &size)) {
+    return;
+  }
+  handle_ = reinterpret_cast<std::intptr_t>(file.release());
+  size_ = static_cast<std::uint64_t>(size.QuadPart);
+}
+
+File::~File() {
+  if (is_open()) CloseHandle(as_handle(handle_));
+}
+
+std::string File::read(std::uint64_t offset, size_t length) const {
+  // To ReadFile, a negative offset means the current position.
+  if (!is_open() || offset > std::uint64_t{std::numeric_limits<std::int64_t>::max()}) return {};
+  std::string bytes(length, '\0');
+  size_t filled = 0;
+  for (DWORD count = 0; filled < length; filled += count) {
+    OVERLAPPED position{};
+    position.Offset = static_cast<DWORD>(offset + filled);
+    position.OffsetHigh = static_cast<DWORD>((offset + filled) >> 32);
+    const auto wanted = static_cast<DWORD>(std::min<size_t>(length - filled, MAXDWORD));
+    if (!ReadFile(as_handle(handle_), &bytes[filled], wanted, &count, &position) || count == 0) {
+      break;
+    }
+  }
+  bytes.resize(filled);
+  return bytes;
+}
+
+void make_private_link(const std::string& link, const std::string& target) {
+  constexpr DWORD allow_unprivileged = 2;
+  make_folders(parent_of(link));
+  // Renamed into place, because jobs that start together share the folder.
+  const std::wstring draft = native_path(text("{}.{}", link, GetCurrentProcessId()));
+  const std::wstring from = native_path(target);
+  const std::wstring to = native_path(link);
+  DeleteFileW(draft.c_str());
+  // A hard link cannot leave its drive, and a symbolic one takes a privilege or developer mode.
+  const bool made = (CreateHardLinkW(draft.c_str(), from.c_str(), nullptr) ||
+                     CreateSymbolicLinkW(draft.c_str(), from.c_str(), allow_unprivileged)) &&
+                    MoveFileExW(draft.c_str(), to.c_str(), MOVEFILE_REPLACE_EXISTING);
+  const std::error_code error = windows_error();
+  DeleteFileW(draft.c_str());
+  if (!made) throw std::system_error(error, "cannot make " + link);
+}
+
+}  // namespace cuload::impl

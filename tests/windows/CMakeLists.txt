@@ -1,0 +1,40 @@
+# The tests that run on Windows: a project of its own, which scripts/test-windows builds.
+cmake_minimum_required(VERSION 3.22)
+project(cuload_windows_tests LANGUAGES C CXX)
+
+set(CULOAD_BUILD_RUN_CHECK ON)
+add_subdirectory(../.. cuload)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/bin")
+set_target_properties(run_check PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+
+# top.dll imports middle.dll, which imports bottom.dll. They lie where no search finds them.
+set(below "")
+foreach(name bottom middle top)
+  add_library(${name} SHARED chain.c)
+  target_compile_definitions(${name} PRIVATE OWN=${name} $<$<BOOL:${below}>:BELOW=${below}>)
+  target_link_libraries(${name} PRIVATE ${below})
+  set_target_properties(${name} PROPERTIES PREFIX "" RUNTIME_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/dlls")
+  set(below ${name})
+endforeach()
+
+add_executable(child child.cpp)
+cuload_use_internals(child)
+target_link_libraries(child PRIVATE cuload)
+
+# Catch2 3 is a library that would have to be built for Windows too; 2 is one header.
+find_path(CULOAD_CATCH2_INCLUDE catch2/catch.hpp)
+if(NOT CULOAD_CATCH2_INCLUDE)
+  FetchContent_Declare(catch2 GIT_REPOSITORY https://github.com/catchorg/Catch2.git GIT_TAG v2.13.10
+                       GIT_SHALLOW ON SOURCE_SUBDIR single_include)
+  FetchContent_MakeAvailable(catch2)
+  set(CULOAD_CATCH2_INCLUDE "${catch2_SOURCE_DIR}/single_include")
+endif()
+
+# All tests share one process, so one that loads a DLL does so in `child`.
+file(GLOB tests CONFIGURE_DEPENDS *_test.cpp)
+add_executable(windows_tests ${tests} support.cpp ../support/main.cpp)
+cuload_use_internals(windows_tests)
+target_include_directories(windows_tests PRIVATE ../support)
+target_include_directories(windows_tests SYSTEM PRIVATE "${CULOAD_CATCH2_INCLUDE}")
+target_link_libraries(windows_tests PRIVATE cuload)
+add_dependencies(windows_tests child run_check top)
