@@ -1,13 +1,18 @@
-# cuload_link(<target> [PRIVATE|PUBLIC] <library>...)
+# cuload_link(<target> [PRIVATE|PUBLIC] [DROP_IN] <library>...)
 #
 # Gives the target <cuload/LIBRARY.hpp> for each library, generated at build time from the headers
 # that it compiles against, and links it to cuload and to nothing of NVIDIA's. PUBLIC passes the
-# headers on to the targets that link to this one.
+# headers on to the targets that link to this one. DROP_IN also defines the libraries' real C names,
+# so that unchanged sources load them lazily.
 
 include_guard(GLOBAL)
+include("${CMAKE_CURRENT_LIST_DIR}/LinkDirectly.cmake")
+
+option(CULOAD_WITH_DSO "cuload_link loads NVIDIA's libraries at run time; OFF links them directly" ON)
+option(CULOAD_GC_SECTIONS "cuload_link has the linker drop the code that a target never calls" ON)
 
 function(cuload_link target)
-  cmake_parse_arguments(PARSE_ARGV 1 cuload "PRIVATE;PUBLIC" "" "")
+  cmake_parse_arguments(PARSE_ARGV 1 cuload "PRIVATE;PUBLIC;DROP_IN" "" "")
   include("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/BindingHeaders.cmake")
   string(TOLOWER "${cuload_UNPARSED_ARGUMENTS}" libraries)
   list(JOIN cuload_libraries ", " known)
@@ -33,8 +38,74 @@ function(cuload_link target)
       list(APPEND linked ${library})
       _cuload_generate(${target} ${library} "${folder}")
     endif()
+    if(cuload_DROP_IN)
+      _cuload_drop_in(${target} ${library} "${folder}")
+    endif()
+    if(NOT CULOAD_WITH_DSO)
+      _cuload_find_real_library(${target} ${library})
+      _cuload_link_to(${target} "${cuload_PUBLIC}" ${items})
+    elseif(cuload_DROP_IN AND cuload_PUBLIC)
+      _cuload_pass_names_on(${target} ${library} "${folder}")
+    endif()
   endforeach()
   set_property(TARGET ${target} PROPERTY CULOAD_LIBRARIES ${linked})
+endfunction()
+
+# Through properties, because target_link_libraries forbids mixing its two signatures.
+function(_cuload_link_to target is_public)
+  set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES ${ARGN})
+  get_target_property(type ${target} TYPE)
+  if(is_public OR type MATCHES "STATIC_LIBRARY|OBJECT_LIBRARY")
+    list(TRANSFORM ARGN REPLACE "(.+)" "$<LINK_ONLY:\\1>")
+    set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES ${ARGN})
+  endif()
+endfunction()
+
+function(_cuload_drop_in target library folder)
+  set_property(TARGET ${target} APPEND PROPERTY CULOAD_DROP_IN ${library})
+  _cuload_set_up_names(${target} "${folder}/cuload_${library}.cpp")
+  if(library STREQUAL "cudart")
+    set_property(TARGET ${target} PROPERTY CUDA_RUNTIME_LIBRARY None)
+    # That also takes away the device runtime, which kernels that launch kernels need.
+    if(CMAKE_CUDA_COMPILER_LOADED)
+      find_library(CULOAD_DEVICE_RUNTIME cudadevrt HINTS ${CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES})
+      mark_as_advanced(CULOAD_DEVICE_RUNTIME)
+      if(CULOAD_DEVICE_RUNTIME)
+        _cuload_link_to(${target} OFF "${CULOAD_DEVICE_RUNTIME}")
+      endif()
+    endif()
+  elseif(library STREQUAL "nvml" AND WIN32 AND CULOAD_WITH_DSO)
+    target_compile_definitions(${target} PRIVATE NVML_STATIC_IMPORT)  # Or its names are dllimport.
+  endif()
+endfunction()
+
+# How the source that defines the real names is compiled. It changes NVIDIA's macros, so it stands
+# alone. An exception from the handler passes through it, and each function may be dropped.
+function(_cuload_set_up_names target source)
+  if(MSVC)
+    set(options /Gy /Gw /EHs /bigobj)
+  else()
+    set(options -ffunction-sections -fdata-sections -fexceptions -g0)
+  endif()
+  set_source_files_properties("${source}" TARGET_DIRECTORY ${target} PROPERTIES
+    COMPILE_OPTIONS "${options}" SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
+endfunction()
+
+# A shared library hides its real names, so those who link to it get their own from an archive.
+function(_cuload_pass_names_on target library folder)
+  get_target_property(type ${target} TYPE)
+  set(archive ${target}_cuload_${library}_names)
+  if(NOT type STREQUAL "SHARED_LIBRARY" OR TARGET ${archive})
+    return()
+  endif()
+  file(CONFIGURE OUTPUT "${folder}/${library}_names.cpp" CONTENT "#include <cuload/detail/${library}_drop_in.hpp>\n")
+  add_library(${archive} STATIC EXCLUDE_FROM_ALL "${folder}/${library}_names.cpp")
+  add_dependencies(${archive} ${target})
+  target_include_directories(${archive} SYSTEM PRIVATE "$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>")
+  target_link_libraries(${archive} PRIVATE cuload::cuload)
+  set_property(TARGET ${archive} PROPERTY POSITION_INDEPENDENT_CODE ON)
+  _cuload_set_up_names(${archive} "${folder}/${library}_names.cpp")
+  set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES "$<BUILD_INTERFACE:${archive}>")
 endfunction()
 
 function(_cuload_generate target library folder)
@@ -45,7 +116,7 @@ function(_cuload_generate target library folder)
     COMMAND "${CMAKE_COMMAND}" "-DLIBRARY=${library}" "-DOUTPUT=${folder}" "-DSETTINGS=${folder}/settings-$<CONFIG>.cmake"
             -P "${scripts}/GenerateBindings.cmake"
     DEPENDS "${folder}/settings-$<CONFIG>.cmake" "${scripts}/GenerateBindings.cmake"
-            "${scripts}/ReadDeclarations.cmake" "${scripts}/BindingHeaders.cmake"
+            "${scripts}/ReadDeclarations.cmake" "${scripts}/WriteDropIn.cmake" "${scripts}/BindingHeaders.cmake"
     DEPFILE "${folder}/${library}.d"
     COMMENT "Generating cuload's ${library} bindings for ${target}"
     VERBATIM)
@@ -62,11 +133,14 @@ endfunction()
 function(_cuload_prepare_target target folder)
   _cuload_find_default_headers()
   target_include_directories(${target} SYSTEM PRIVATE "${folder}")
-  # Through properties, because target_link_libraries forbids mixing its two signatures.
-  set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES cuload::cuload)
-  get_target_property(type ${target} TYPE)
-  if(type MATCHES "STATIC_LIBRARY|OBJECT_LIBRARY")
-    set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES "$<LINK_ONLY:cuload::cuload>")
+  _cuload_link_to(${target} OFF cuload::cuload)
+  if(CULOAD_GC_SECTIONS AND NOT MSVC)
+    get_target_property(type ${target} TYPE)
+    set(scope PRIVATE)
+    if(type MATCHES "STATIC_LIBRARY|OBJECT_LIBRARY")
+      set(scope INTERFACE)
+    endif()
+    target_link_options(${target} BEFORE ${scope} "$<HOST_LINK:LINKER:$<IF:$<PLATFORM_ID:Darwin>,-dead_strip,--gc-sections>>")
   endif()
   # Last of all, so that any headers which the project gives the target come first.
   cmake_language(EVAL CODE "cmake_language(DEFER CALL set_property TARGET [[${target}]] APPEND PROPERTY LINK_LIBRARIES [[$<BUILD_INTERFACE:cuload_cuda_headers>]])")
@@ -78,16 +152,22 @@ function(_cuload_prepare_target target folder)
   if(CMAKE_CXX_COMPILER_TARGET AND CMAKE_CXX_COMPILE_OPTIONS_TARGET)
     list(APPEND flags "${CMAKE_CXX_COMPILE_OPTIONS_TARGET}${CMAKE_CXX_COMPILER_TARGET}")
   endif()
+  set(include_flag -isystem)
+  if(MSVC)
+    set(include_flag -I)
+  endif()
   file(GENERATE OUTPUT "${folder}/settings-$<CONFIG>.cmake" CONTENT "\
 set(COMPILER [==[${CMAKE_CXX_COMPILER}]==])
 set(FLAGS [==[${flags}]==] ${CMAKE_CXX17_STANDARD_COMPILE_OPTION})
+set(DROP_IN $<TARGET_PROPERTY:${target},CULOAD_DROP_IN>)
+set(DIRECT $<NOT:$<BOOL:${CULOAD_WITH_DSO}>>)
 set(includes [==[$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>]==])
 set(definitions [==[$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>]==])
 set(implicit [==[${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES}]==])
 list(REMOVE_ITEM includes \"\" \${implicit})
-list(FILTER definitions INCLUDE REGEX \"^_*CU\")
+list(FILTER definitions INCLUDE REGEX \"^(_*CU|NVRTC|NVJITLINK|NCCL)\")
 list(FILTER definitions EXCLUDE REGEX PER_THREAD_DEFAULT_STREAM)
-list(TRANSFORM includes PREPEND -isystem)
+list(TRANSFORM includes PREPEND ${include_flag})
 list(TRANSFORM definitions PREPEND -D)
 list(APPEND FLAGS \${includes} \${definitions})
 " CONDITION "$<COMPILE_LANGUAGE:CXX>" TARGET ${target})
@@ -113,6 +193,12 @@ function(_cuload_find_default_headers)
   if(EXISTS "${CULOAD_CUDNN_INCLUDE_DIR}/cuda.h")
     list(REVERSE folders)
   endif()
+  # NCCL is not part of the toolkit, and older toolkits keep CUPTI apart.
+  find_path(CULOAD_NCCL_INCLUDE_DIR nccl.h HINTS ${NCCL_ROOT} ENV NCCL_ROOT PATH_SUFFIXES include NO_DEFAULT_PATH
+            DOC "NCCL's headers, where they are not with CUDA's")
+  find_path(CULOAD_CUPTI_INCLUDE_DIR cupti.h HINTS "${CULOAD_CUDA_INCLUDE_DIR}/.." "${CULOAD_CUDA_INCLUDE_DIR}/../../.."
+            PATH_SUFFIXES extras/CUPTI/include NO_DEFAULT_PATH DOC "CUPTI's headers, where they are not with CUDA's")
+  list(APPEND folders ${CULOAD_NCCL_INCLUDE_DIR} ${CULOAD_CUPTI_INCLUDE_DIR})
   list(FILTER folders EXCLUDE REGEX "-NOTFOUND$")
   set_property(TARGET cuload_cuda_headers PROPERTY INTERFACE_INCLUDE_DIRECTORIES ${folders})
 endfunction()

@@ -9,8 +9,11 @@ install(DIRECTORY include/cuload TYPE INCLUDE)
 install(FILES
   cmake/BindingHeaders.cmake
   cmake/CuloadLink.cmake
+  cmake/Generate.cmake
   cmake/GenerateBindings.cmake
+  cmake/LinkDirectly.cmake
   cmake/ReadDeclarations.cmake
+  cmake/WriteDropIn.cmake
   cmake/culoadConfig.cmake
   "${PROJECT_BINARY_DIR}/culoadConfigVersion.cmake"
   DESTINATION "${package_folder}")
@@ -18,3 +21,36 @@ install(FILES LICENSE TYPE DOC)
 if(CULOAD_BUILD_RUN_CHECK)
   install(TARGETS run_check)
 endif()
+
+# For builds that do not use CMake.
+function(cuload_install_for_other_builds)
+  set(prefix "${CMAKE_INSTALL_PREFIX}")
+  foreach(folder lib include bin)
+    string(TOUPPER ${folder} upper)
+    cmake_path(ABSOLUTE_PATH CMAKE_INSTALL_${upper}DIR BASE_DIRECTORY "${prefix}" OUTPUT_VARIABLE ${folder})
+    file(RELATIVE_PATH ${folder}_from_prefix "${prefix}" "${${folder}}")
+  endforeach()
+  file(RELATIVE_PATH prefix_from_pkgconfig "${lib}/pkgconfig" "${prefix}")
+  string(REGEX REPLACE "/$" "" prefix_from_pkgconfig "${prefix_from_pkgconfig}")
+  file(RELATIVE_PATH package_from_bin "${bin}" "${lib}/cmake/cuload")
+
+  # With the C++ runtime, so that a C compiler can do the linking.
+  set(system_libraries ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
+  list(FILTER system_libraries INCLUDE REGEX "^(stdc\\+\\+|c\\+\\+|m)$")
+  get_target_property(linked cuload LINK_LIBRARIES)
+  list(FILTER linked INCLUDE REGEX "^[a-z0-9_]+$")
+  list(APPEND system_libraries ${linked})
+  list(TRANSFORM system_libraries PREPEND -l)
+  if(APPLE)
+    list(APPEND system_libraries -Wl,-dead_strip)
+  elseif(NOT MSVC)
+    list(APPEND system_libraries -pthread -Wl,--gc-sections)
+  endif()
+  list(JOIN system_libraries " " system_libraries)
+
+  configure_file(cmake/cuload.pc.in cuload.pc @ONLY)
+  configure_file(cmake/cuload-generate.in cuload-generate @ONLY)
+  install(FILES "${PROJECT_BINARY_DIR}/cuload.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
+  install(PROGRAMS "${PROJECT_BINARY_DIR}/cuload-generate" TYPE BIN)
+endfunction()
+cuload_install_for_other_builds()

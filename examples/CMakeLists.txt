@@ -13,3 +13,10 @@ cuload_link(cudnn_version cudnn)
 
 add_executable(cpu_fallback cpu_fallback.cpp)
 cuload_link(cpu_fallback cudart cublas)
+
+# With -DCMAKE_CUDA_COMPILER=nvcc.
+if(CMAKE_CUDA_COMPILER)
+  enable_language(CUDA)
+  add_executable(saxpy saxpy.cu)
+  cuload_link(saxpy DROP_IN cudart)
+endif()

@@ -7,12 +7,40 @@ endif()
 set(CULOAD_CUDA_INCLUDE_DIR "${CULOAD_TEST_CUDA}/include" CACHE PATH "" FORCE)
 set(CULOAD_CUDNN_INCLUDE_DIR "${CULOAD_TEST_CUDA}/include" CACHE PATH "" FORCE)
 
+# The programs with kernels are left out where this CUDA has no nvcc, or it refuses the compiler.
+if(NOT DEFINED CULOAD_TEST_NVCC_FAILS)
+  execute_process(COMMAND "${CULOAD_TEST_CUDA}/bin/nvcc" -c "${CMAKE_CURRENT_LIST_DIR}/drop_in/per_thread.cu" -o nvcc_works.o
+                  WORKING_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}" RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
+  set(CULOAD_TEST_NVCC_FAILS "${failed}" CACHE INTERNAL "")
+endif()
+if(CULOAD_TEST_NVCC_FAILS STREQUAL "0")
+  set(CMAKE_CUDA_COMPILER "${CULOAD_TEST_CUDA}/bin/nvcc")
+  set(CMAKE_CUDA_FLAGS_INIT "-L${CULOAD_TEST_CUDA}/lib")  # nvcc looks in lib64, which wheels lack.
+  set(CMAKE_CUDA_ARCHITECTURES 75)
+  enable_language(CUDA)
+endif()
+
 function(add_release_tests name folder)
-  add_test_program(${name} SOURCES probe/prototypes_check.cpp real/bindings_test.cpp real/files_test.cpp real/per_thread.cpp ${ARGN})
-  target_include_directories(${name} SYSTEM PRIVATE "${folder}/include")
+  include("${cuload_SOURCE_DIR}/cmake/BindingHeaders.cmake")
+  set(libraries "")
+  foreach(library IN LISTS cuload_libraries)
+    if(EXISTS "${folder}/include/${cuload_${library}_INCLUDE}" OR NOT library MATCHES "^(nvjitlink|cupti|nccl|nvml)$")
+      list(APPEND libraries ${library})
+    endif()
+  endforeach()
+  add_library(${name}_names STATIC real/names.cpp)
+  target_include_directories(${name}_names SYSTEM PUBLIC "${folder}/include")
+  set_target_properties(${name}_names PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_STANDARD 17 CXX_EXTENSIONS OFF)
+  cuload_enable_warnings(${name}_names)
+  cuload_link(${name}_names PUBLIC DROP_IN ${libraries})
+
+  file(GLOB sources CONFIGURE_DEPENDS real/*_test.cpp)
+  add_test_program(${name} SOURCES ${sources} probe/prototypes_check.cpp real/per_thread.cpp ${ARGN})
+  target_link_libraries(${name} PRIVATE ${name}_names)
+  list(JOIN libraries " " libraries)
   target_compile_definitions(${name} PRIVATE
-    CULOAD_TEST_CUDA="${folder}" CULOAD_TEST_BINDINGS="${CMAKE_CURRENT_BINARY_DIR}/cuload_bindings/${name}")
-  cuload_link(${name} cuda cudart cublas cublaslt cudnn)
+    CULOAD_TEST_CUDA="${folder}" CULOAD_TEST_BINDINGS="${CMAKE_CURRENT_BINARY_DIR}/cuload_bindings/${name}_names"
+    CULOAD_TEST_LIBRARIES="${libraries}" CULOAD_TEST_NAMES="$<TARGET_FILE:${name}_names>")
 endfunction()
 
 add_release_tests(cuload_real_tests "${CULOAD_TEST_CUDA}" PROPERTIES LABELS real)
@@ -27,8 +55,19 @@ cuload_enable_warnings(cudnn_version)
 cuload_enable_warnings(cpu_fallback)
 
 add_test_program(cuload_gpu_tests SOURCES gpu/gpu_test.cpp PROPERTIES LABELS gpu RUN_SERIAL ON)
-cuload_link(cuload_gpu_tests cuda cudart)
+target_link_libraries(cuload_gpu_tests PRIVATE cuload_real_tests_names)
 add_dependencies(cuload_gpu_tests cpu_fallback)
+if(TARGET saxpy)
+  add_dependencies(cuload_gpu_tests saxpy)
+endif()
+
+add_test_program(cuload_program_tests SOURCES coexistence/hosts_test.cpp drop_in/kernels_test.cpp PROPERTIES LABELS real)
+target_compile_definitions(cuload_program_tests PRIVATE CULOAD_TEST_CUDA="${CULOAD_TEST_CUDA}")
+add_subdirectory(coexistence)
+add_subdirectory(drop_in)
+
+# Built here so that the warnings and clang-tidy reach it. Only bench/run runs it.
+add_subdirectory(../bench "${cuload_BINARY_DIR}/bench")
 
 # Also compiled here, so that the warnings and clang-tidy reach it.
 add_library(consumer_core OBJECT consumer/core.cpp)

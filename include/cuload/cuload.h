@@ -36,6 +36,10 @@ cuload_result* cuload_try_load(const char* library, const char* cuda);
 /* `libraries` is a list such as "cudart,cudnn=9", or NULL. */
 cuload_result* cuload_check(const char* libraries, const char* cuda, int gpus, unsigned flags);
 
+/* Why a drop-in call last failed to reach this library or, for NULL, any. The status is CULOAD_OK
+   where none has, or the library has loaded since. */
+cuload_result* cuload_drop_in_failure(const char* library);
+
 cuload_status cuload_result_status(const cuload_result* result);
 
 /* These give "" where the result has no such thing, and never NULL. */

@@ -11,6 +11,7 @@
 #include <cuload/report.hpp>
 #include <cuload/version.hpp>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -73,12 +74,24 @@ using LogSink = std::function<void(LogLevel level, std::string_view message)>;
 /// CULOAD_LOG (debug, info, warning, error or off) sets how much is logged.
 void set_log_sink(LogSink sink);
 
+/// Why a drop-in call last failed to reach this library or, with no name, any. Empty where none
+/// has, or the library has loaded since. Throws std::invalid_argument for an unknown library.
+[[nodiscard]] std::optional<LoadResult> drop_in_failure(std::string_view library = {});
+
+/// Called by each drop-in call that cannot reach its function, on that call's thread. If it
+/// returns, so does the call, with a status. What it throws leaves the call, so only a program
+/// whose callers are all C++ may throw from it.
+using DropInHandler = std::function<void(const PreconditionNotMetError& error)>;
+
+/// An empty handler takes it back.
+void set_drop_in_handler(DropInHandler handler);
+
 /// The version of cuload itself.
 [[nodiscard]] Version version() noexcept;
 
 }  // namespace cuload
 
-/// Throws where a call to the driver, the runtime, cuBLAS or cuDNN returns a failure:
+/// Throws where a call to any of the libraries that cuload binds returns a failure:
 /// PreconditionNotMetError if the machine's set-up is the cause, else CallFailedError.
 #define CULOAD_CHECK(...) \
   ::cuload::detail::check_status((__VA_ARGS__), #__VA_ARGS__, __FILE__, __LINE__)

@@ -50,21 +50,36 @@ cuload_result checked(const char* libraries, const char* cuda, int gpus, unsigne
   }
 }
 
+cuload_result result_of(const cuload::LoadResult& load) {
+  return {load.finding.code == "unknown-library" ? CULOAD_INVALID
+                                                 : load_statuses[static_cast<size_t>(load.status)],
+          load.finding.code,
+          load.message,
+          load ? "" : cuload::impl::render_json(load.finding),
+          load.path,
+          load.version.str(),
+          load.found_via};
+}
+
+cuload_result failure_of(const char* library) {
+  try {
+    const auto failure = cuload::drop_in_failure(or_empty(library));
+    return failure ? result_of(*failure) : cuload_result{CULOAD_OK};
+  } catch (const std::invalid_argument& error) {
+    return {.message = error.what()};
+  }
+}
+
 }  // namespace
 
 cuload_result* cuload_try_load(const char* library, const char* cuda) {
   return guarded<cuload_result*>(nullptr, [&] {
-    const cuload::LoadResult load = cuload::try_load(or_empty(library), or_empty(cuda));
-    return new cuload_result{load.finding.code == "unknown-library"
-                                 ? CULOAD_INVALID
-                                 : load_statuses[static_cast<size_t>(load.status)],
-                             load.finding.code,
-                             load.message,
-                             load ? "" : cuload::impl::render_json(load.finding),
-                             load.path,
-                             load.version.str(),
-                             load.found_via};
+    return new cuload_result(result_of(cuload::try_load(or_empty(library), or_empty(cuda))));
   });
+}
+
+cuload_result* cuload_drop_in_failure(const char* library) {
+  return guarded<cuload_result*>(nullptr, [&] { return new cuload_result(failure_of(library)); });
 }
 
 cuload_result* cuload_check(const char* libraries, const char* cuda, int gpus, unsigned flags) {

@@ -4,6 +4,7 @@
 #include "diagnostics/diagnose.hpp"
 #include "diagnostics/probe_rules.hpp"
 #include "diagnostics/render.hpp"
+#include "dynload/drop_in.hpp"
 #include "dynload/load.hpp"
 #include "dynload/settings.hpp"
 #include "probe/observe.hpp"
@@ -43,6 +44,11 @@ void detail::raise_status(const char* library, int status, const char* call, con
                           int line) {
   const std::string headline =
       text("{} returned {}, at {}:{}.", call, describe_status(library, status), file, line);
+  // The status may be a drop-in call's own, and not the library's.
+  if (const DropInFailure* unreached = latest_drop_in_failure(find_library(library));
+      unreached != nullptr && unreached->status == status && has_text(call, unreached->function)) {
+    raise_precondition(headline, unreached->error.finding());
+  }
   const StatusMeaning* meaning = find_status(library, status);
   const bool names_machine =
       meaning != nullptr && !meaning->code.empty() && meaning->code != "gpu-busy";

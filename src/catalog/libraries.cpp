@@ -40,6 +40,8 @@ constexpr Naming cupti_names[] = {{earliest, {10, 2}, "{X}.{Y}", "{X}{Y}"},
 constexpr Naming cudnn_names[] = {
     {{11, 0}, latest, "9", "9"}, {{10, 1}, {12, 9}, "8", "8"}, {earliest, {10, 2}, "7", "7"}};
 constexpr Naming nccl_names[] = {{earliest, latest, "2", ""}};
+constexpr Naming tensorrt_names[] = {
+    {{12, 0}, latest, "11", "_11"}, {{11, 0}, latest, "10", "_10"}, {{10, 2}, {12, 9}, "8", ""}};
 
 constexpr Part cudnn_parts[] = {
     {.major = 8,
@@ -214,6 +216,18 @@ constexpr Library libraries[] = {
      .paddle_flag = "FLAGS_nccl_dir",
      .has_gpu_code = true,
      .unversioned_prefix = "nccl"},
+    {.name = "tensorrt",
+     .title = "TensorRT",
+     .role = Role::addon,
+     .stem = "nvinfer",
+     .windows_stem = "nvinfer",
+     .namings = tensorrt_names,
+     .packages = {.pip = "tensorrt",
+                  .apt = "libnvinfer{M}=*+cuda{X}.?",
+                  .dnf = "libnvinfer{M}-*.cuda{X}.*",
+                  .site_folder = "tensorrt_libs"},
+     .version_call = {VersionStyle::coded_int_result, "getInferLibVersion"},
+     .paddle_flag = "FLAGS_tensorrt_dir"},
 };
 
 /// The releases that `cuda` stands for, newest first. One past the tables stands for itself.
@@ -251,7 +265,7 @@ std::string override_variable(const Library& library) {
 }
 
 Strings file_names(const Library& library, Version cuda, int major, Platform platform) {
-  Strings names;
+  Strings names(library.declared_files.begin(), library.declared_files.end());
   if (platform == Platform::windows && library.windows_stem.empty()) return names;
   for (const Version& release : releases_matching(cuda)) {
     for (const Naming& naming : library.namings) {

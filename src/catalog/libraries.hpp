@@ -47,11 +47,12 @@ struct Companion {
 
 enum class VersionStyle {
   none,
-  cuda_pointer,   ///< status f(int* version), as 1000 * major + 10 * minor
-  property,       ///< status f(field, int* value)
-  major_minor,    ///< status f(int* major, int* minor)
-  coded_result,   ///< size_t f(), as 10000 (in old releases 1000) * major + 100 * minor + patch
-  coded_pointer,  ///< status f(int* version), in the same code
+  cuda_pointer,      ///< status f(int* version), as 1000 * major + 10 * minor
+  property,          ///< status f(field, int* value)
+  major_minor,       ///< status f(int* major, int* minor)
+  coded_result,      ///< size_t f(), as 10000 (in old releases 1000) * major + 100 * minor + patch
+  coded_pointer,     ///< status f(int* version), in the same code
+  coded_int_result,  ///< int f(), in the same code
 };
 
 struct VersionCall {
@@ -67,6 +68,7 @@ struct PackageNames {
   std::string_view conda = {};
   std::string_view apt = {};
   std::string_view dnf = {};
+  std::string_view site_folder = {};  ///< Of a wheel that is not under nvidia/ in site-packages.
 };
 
 struct Library {
@@ -87,6 +89,8 @@ struct Library {
   bool has_gpu_code = false;
   std::string_view unversioned_prefix =
       {};  ///< Of its functions, where they have no symbol version.
+  /// The file names of a library that a program has declared itself, in place of `namings`.
+  std::span<const std::string_view> declared_files = {};
 };
 
 /// The driver first, then each library after those that it links to.

@@ -10,8 +10,10 @@
 #include "diagnostics/release_rules.hpp"
 #include "diagnostics/render.hpp"
 #include "diagnostics/searched_places.hpp"
+#include "dynload/device_code.hpp"
 #include "dynload/reported_version.hpp"
 #include "dynload/settings.hpp"
+#include "dynload/user_library.hpp"
 #include "search/choose_cuda.hpp"
 #include "search/release.hpp"
 #include "system/log.hpp"
@@ -24,18 +26,6 @@ constinit std::atomic<const LoadedLibrary*> last_loaded{nullptr};
 
 bool is_too_old(Version found, Version needed) {
   return needed.known() && (found.major != needed.major || (found.minor >= 0 && found < needed));
-}
-
-const LoadedLibrary* find_loaded(const Target& target) {
-  const Need& need = target.needs.front();
-  const bool any_cuda = need.library->role == Role::driver || !target.cuda.known();
-  for (const LoadedLibrary* each = last_loaded.load(); each != nullptr; each = each->next) {
-    if (each->library == need.library && (any_cuda || each->cuda.major == target.cuda.major) &&
-        !is_too_old(each->version, need.version) && each->override == override_of(*need.library)) {
-      return each;
-    }
-  }
-  return nullptr;
 }
 
 const LoadedLibrary& remember(LoadedLibrary library) {
@@ -96,8 +86,8 @@ Module open_all(const Strings& files) {
                      std::move(finding));
 }
 
-[[noreturn]] void raise_missing_function(const Target& target, const LoadedLibrary& loaded,
-                                         std::string_view function) {
+/// What the program was built with, and how to get such a release.
+void add_newer_release(Finding& finding, const Target& target, const LoadedLibrary& loaded) {
   const Machine machine = process_machine();
   const Outcome outcome = resolve(machine, target);
   const Inquiry inquiry{machine, target, outcome, user_shell(machine)};
@@ -105,18 +95,31 @@ Module open_all(const Strings& files) {
   Need newer = target.needs.front();
   if (loaded.version.minor >= 0) newer.version = {loaded.version.major, loaded.version.minor + 1};
   const Version built = library.role == Role::addon ? newer.built_against : target.cuda;
+  finding.evidence.push_back(text("the program was built with the headers of {} {}",
+                                  library.role == Role::addon ? library.title : "CUDA",
+                                  built.str()));
+  finding.fixes.push_back(
+      library.role == Role::driver
+          ? newer_driver_fix(inquiry, {})
+          : install_fix(inquiry, {{newer, target.cuda, names_for(newer, target.cuda), ""}},
+                        loaded.path));
+}
 
+[[noreturn]] void raise_missing_function(const Target& target, const LoadedLibrary& loaded,
+                                         std::string_view function) {
+  const Library& library = *loaded.library;
   Finding finding = make_finding(
       "symbol-missing",
-      text("{} is version {}, which has no function {}.", loaded.path,
-           loaded.version.known() ? loaded.version.str() : "unknown", function),
-      {text("the program was built with the headers of {} {}",
-            library.role == Role::addon ? library.title : "CUDA", built.str())},
-      {library.role == Role::driver
-           ? newer_driver_fix(inquiry, {})
-           : install_fix(inquiry, {{newer, target.cuda, names_for(newer, target.cuda), ""}},
-                         loaded.path),
-       advice("Where the function is optional, test for it with cuload::has_function.")});
+      text("{}{} has no function {}.", loaded.path,
+           loaded.version.known() ? text(" is version {}, which", loaded.version.str()) : "",
+           function));
+  if (library.declared_files.empty()) {
+    add_newer_release(finding, target, loaded);
+  } else {
+    finding.fixes.push_back(advice(text("Install a release of {} that has it.", library.title)));
+  }
+  finding.fixes.push_back(
+      advice("Where the function is optional, test for it with cuload::has_function."));
   finding.library = library.name;
   raise_precondition(text("Cannot find {} in the {} shared library.", function, library.name),
                      std::move(finding));
@@ -129,19 +132,35 @@ void raise_precondition(std::string_view headline, Finding finding) {
   throw PreconditionNotMetError(message, std::move(finding));
 }
 
+const LoadedLibrary* find_loaded(const Target& target) {
+  const Need& need = target.needs.front();
+  const bool any_cuda = need.library->role == Role::driver || !target.cuda.known();
+  for (const LoadedLibrary* each = last_loaded.load(); each != nullptr; each = each->next) {
+    if (each->library == need.library && (any_cuda || each->cuda.major == target.cuda.major) &&
+        !is_too_old(each->version, need.version) && each->override == override_of(*need.library)) {
+      return each;
+    }
+  }
+  return nullptr;
+}
+
 const LoadedLibrary& load(Target target, std::string_view function) {
   if (const LoadedLibrary* loaded = find_loaded(target)) return *loaded;
   const Library& library = *target.needs.front().library;
   Machine machine = process_machine();
-  if (!target.cuda.known()) target.cuda = choose_cuda(machine, target.needs);
+  const bool is_nvidias = library.declared_files.empty();
+  if (is_nvidias && !target.cuda.known()) target.cuda = choose_cuda(machine, target.needs);
   const Outcome outcome = resolve(machine, target);
   const Inquiry inquiry{machine, target, outcome};
   const Resolved& resolved = *outcome.find(library);
   log_search(machine, outcome);
   if (resolved.files.empty()) {
-    raise_not_loaded(library, function, explain_failed_load(machine, target, library));
+    raise_not_loaded(
+        library, function,
+        for_user_library(explain_failed_load(machine, target, library), outcome, library));
   }
-  if (library.role != Role::driver) {
+  // A library of the user's own needs the driver only if it brings in some of NVIDIA's.
+  if (library.role != Role::driver && (is_nvidias || resolved.files.size() > 1)) {
     if (driver_is_hazard(machine, outcome)) {
       raise_not_loaded(library, function, explain_failed_load(machine, target, driver_library()));
     }
@@ -170,6 +189,7 @@ const LoadedLibrary& load(Target target, std::string_view function) {
   log_warnings(inquiry);
   log(LogLevel::info, text("loaded {} {} from {} ({})", library.name, version.str(), resolved.path,
                            resolved.place.origin));
+  if (&library == &runtime_library()) replay_registrations(module, target.cuda);
   return remember({&library, module, resolved.path, resolved.place.origin, version, target.cuda,
                    override_of(library)});
 }

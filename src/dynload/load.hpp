@@ -21,6 +21,9 @@ struct LoadedLibrary {
   const LoadedLibrary* next = nullptr;
 };
 
+/// Null where the target's one need has not been loaded, or not under the present override.
+const LoadedLibrary* find_loaded(const Target& target);
+
 /// Loads the target's one need, or throws PreconditionNotMetError. `function` is what needs it, or
 /// "".
 const LoadedLibrary& load(Target target, std::string_view function = {});

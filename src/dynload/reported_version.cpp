@@ -32,6 +32,9 @@ Version reported_version(const Module& module, const Library& library, int major
                  : Version{};
     case VersionStyle::coded_result:
       return decode_release_version(module.function<VersionAsResult>(call.function)());
+    case VersionStyle::coded_int_result:
+      return decode_release_version(
+          static_cast<size_t>(module.function<VersionAsInt>(call.function)()));
     case VersionStyle::major_minor:
       return module.function<VersionInTwoParts>(call.function)(&version.major, &version.minor) == 0
                  ? version

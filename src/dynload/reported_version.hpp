@@ -12,6 +12,7 @@ using VersionThroughPointer = int(int*);
 using VersionByProperty = int(int, int*);
 using VersionInTwoParts = int(int*, int*);
 using VersionAsResult = size_t();
+using VersionAsInt = int();
 
 /// As CUDA and its driver count: 12040 is 12.4.
 Version decode_cuda_version(int code);

@@ -4,6 +4,7 @@
 #include <cuload/detail/binding.hpp>
 #include <mutex>
 
+#include "dynload/user_library.hpp"
 #include "support/lists.hpp"
 
 namespace cuload {
@@ -43,7 +44,7 @@ Directories current_directories() {
 std::vector<Target> linked_targets() {
   std::vector<Target> targets;
   for (const auto* each = last_registration.load(); each != nullptr; each = each->next) {
-    targets.push_back(target_of(*each->binding));
+    if (each->binding->files == nullptr) targets.push_back(target_of(*each->binding));
   }
   return targets;
 }
@@ -78,12 +79,22 @@ Machine process_machine() {
 }
 
 Target target_of(const detail::Binding& binding) {
+  if (binding.files != nullptr) return {.needs = {{&user_library(binding)}}};
   Need need{find_library(binding.library)};
   if (need.library->role == Role::addon) {
     need.version = {binding.version.major};
     need.built_against = binding.version;
   }
   return {.cuda = binding.cuda, .needs = {need}};
+}
+
+const Library* find_user_library(std::string_view name) {
+  for (const auto* each = last_registration.load(); each != nullptr; each = each->next) {
+    if (each->binding->files != nullptr && lower(each->binding->library) == lower(name)) {
+      return &user_library(*each->binding);
+    }
+  }
+  return nullptr;
 }
 
 Strings linked_libraries() {

@@ -26,6 +26,9 @@ Machine process_machine();
 /// What typed calls through this binding need.
 Target target_of(const detail::Binding& binding);
 
+/// One that this module has declared with CULOAD_LIBRARY, in any case of letters; else null.
+const Library* find_user_library(std::string_view name);
+
 /// The names of the libraries that `cuload_link` gave this module.
 Strings linked_libraries();
 

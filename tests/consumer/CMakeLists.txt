@@ -20,3 +20,20 @@ target_link_libraries(core m)
 cuload_link(core PUBLIC cudnn)
 add_executable(through_library ../../examples/cudnn_version.cpp)
 target_link_libraries(through_library core)
+
+# Stripped, and optimised across files where the compiler can.
+include(CheckIPOSupported)
+check_ipo_supported(RESULT has_lto)
+add_executable(unchanged unchanged.c)
+set_target_properties(unchanged PROPERTIES INTERPROCEDURAL_OPTIMIZATION ${has_lto})
+target_compile_options(unchanged PRIVATE -O2)
+target_link_options(unchanged PRIVATE -s)
+cuload_link(unchanged cudnn)
+cuload_link(unchanged DROP_IN curand)
+
+# A shared library that passes the real names on.
+add_library(shared_core SHARED core.cpp)
+cuload_link(shared_core cudnn)
+cuload_link(shared_core PUBLIC DROP_IN curand)
+add_executable(through_shared_library unchanged.c)
+target_link_libraries(through_shared_library PRIVATE shared_core)

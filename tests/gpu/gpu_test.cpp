@@ -67,3 +67,16 @@ TEST_CASE("the example computes on the GPU") {
   if (!has_gpu()) SKIP_TEST("there is no GPU");
   CHECK(run({built("examples/cpu_fallback")}, current_environment()).output == "32 on the GPU\n");
 }
+
+TEST_CASE("an unchanged CUDA program computes through DROP_IN, however cudart is first loaded") {
+  const std::string program = built("tests/drop_in/kernels_drop_in");
+  if (!has_gpu()) SKIP_TEST("there is no GPU");
+  if (read_node(program).kind == NodeKind::missing) SKIP_TEST("there was no nvcc");
+  Environment environment = current_environment();
+  environment["FIRST_USE"] = GENERATE("", "try_load", "typed", "threads");
+  const Ran ran = run({program}, environment);
+  INFO(ran.errors);
+  CHECK(ran.output == "results 21 8 20\n");
+  CHECK(ran.exit_code == 0);
+  CHECK(run({built("examples/saxpy")}, environment).output == "3 6 9\n");
+}

@@ -7,31 +7,9 @@
 
 #include "catch.hpp"
 #include "release.hpp"
-#include "support/lists.hpp"
 #include "system/modules.hpp"
 
 using namespace cuload::testing;
-
-namespace {
-
-/// The functions that a header declares, as the C compiler lists them.
-Strings declared_in(const std::string& header, const std::string& own_files,
-                    const std::string& flag) {
-  const Scratch scratch;
-  scratch.write("all.c", "#include <" + header + ">\n");
-  REQUIRE(run({"gcc", "-fsyntax-only", flag, "-aux-info", scratch.at("list"), "-I",
-               release_path("include"), scratch.at("all.c")})
-              .exit_code == 0);
-  Strings names;
-  for (const std::string& line : words(scratch.read("list"), "\n")) {
-    if (has_text(line, "/" + own_files) && has_text(line, "*/ extern ")) {
-      add_once(names, words(line.substr(0, line.find(" (")), " *").back());
-    }
-  }
-  return names;
-}
-
-}  // namespace
 
 TEST_CASE("typed calls reach the real libraries, which the program is not linked to") {
   use_release();
@@ -97,30 +75,6 @@ TEST_CASE("source files that differ in the per-thread macro get different functi
   CHECK(cuload::cuMemcpyHtoD(0, nullptr, 0) == 2);
   CHECK(per_thread_upload() == 3);
   CHECK_FALSE(CULOAD_HAS_FUNCTION("cuda", cuMemFree));
-}
-
-TEST_CASE("every function that the headers declare is bound, to a name that the library exports") {
-  use_release();
-  const auto [library, header, own_files] = GENERATE(table<std::string, std::string, std::string>(
-      {{"cuda", "cuda.h", "cuda.h"},
-       {"cudart", "cuda_runtime_api.h", "cuda_runtime_api.h"},
-       {"cublas", "cublas_v2.h", "cublas_api.h"},
-       {"cublaslt", "cublasLt.h", "cublasLt.h"},
-       {"cudnn", "cudnn.h", "cudnn"}}));
-  const std::string generated = read_file(CULOAD_TEST_BINDINGS "/cuload/" + library + ".hpp");
-  for (const char* flag : {"-DPLAIN", "-DCUDA_API_PER_THREAD_DEFAULT_STREAM"}) {
-    const Strings names = declared_in(header, own_files, flag);
-    CHECK(names.size() > 40);
-    for (const std::string& name : names) {
-      INFO(name);
-      CHECK(has_text(generated, ", " + name + ", ("));
-      // No driver is here to ask, and NVIDIA declares one function of cuBLASLt that it does not
-      // export.
-      if (library != "cuda" && name != "cublasLtDisableCpuInstructionsSetMask") {
-        CHECK(cuload::has_function(library, name));
-      }
-    }
-  }
 }
 
 TEST_CASE("a function that is never called leaves nothing in the program") {

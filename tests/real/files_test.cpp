@@ -9,6 +9,7 @@
 #include "release.hpp"
 #include "search/release.hpp"
 #include "stack.hpp"
+#include "support/lists.hpp"
 
 using namespace cuload;
 using namespace cuload::testing;
@@ -61,21 +62,27 @@ TEST_CASE("a program that links to the real libraries is predicted to start") {
 }
 
 TEST_CASE("the table of statuses agrees with the headers") {
-  std::string headers;
-  for (const char* name : {"cuda.h", "driver_types.h", "cublas_api.h", "cudnn_graph.h",
-                           "cudnn_ops_infer.h", "nccl.h"}) {
-    headers += join(words(read_file(release_path(text("include/{}", name)))), "");
-  }
+  const std::map<std::string_view, std::string_view> odd_headers{{"cudart", "cuda_runtime_api"},
+                                                                 {"cublas", "cublas_v2"},
+                                                                 {"cusolver", "cusolverDn"},
+                                                                 {"nvjitlink", "nvJitLink"}};
+  Strings lines;
   for (const StatusMeaning& row : all_statuses()) {
     const bool of_other_cudnn =
         row.library == "cudnn" && (row.status >= 1000) != (CUDNN_MAJOR >= 9);
-    if (of_other_cudnn || (row.library == "nccl" && !has_text(headers, "ncclSuccess"))) continue;
+    if (of_other_cudnn || !contains(words(CULOAD_TEST_LIBRARIES), row.library)) continue;
     if (cuda_major < 13 && row.name == "CUDA_ERROR_CALL_REQUIRES_NEWER_DRIVER") {
       continue;  // New in 13.
     }
-    INFO(row.name);
-    const size_t at = headers.find(text("{}=", row.name));
-    REQUIRE(at != std::string::npos);
-    CHECK(std::stoi(headers.substr(at + row.name.size() + 1, 8)) == row.status);
+    add_once(lines,
+             text("#include <{}.h>",
+                  odd_headers.contains(row.library) ? odd_headers.at(row.library) : row.library));
+    lines.push_back(text("_Static_assert({} == {}, \"\");", row.name, row.status));
   }
+  const Scratch scratch;
+  scratch.write("statuses.c", join(lines, "\n"));
+  const Ran ran =
+      run({"gcc", "-fsyntax-only", "-w", "-I", release_path("include"), scratch.at("statuses.c")});
+  INFO(ran.errors);
+  CHECK(ran.exit_code == 0);
 }

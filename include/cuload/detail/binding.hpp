@@ -12,6 +12,7 @@ struct Binding {
   const char* library;
   Version cuda;
   Version version;
+  const char* const* files = nullptr;  ///< Of a library of the user's own; null ends the list.
 };
 
 /// Tells `try_load` and `check` of a binding. It only joins a list: nothing is read or loaded.

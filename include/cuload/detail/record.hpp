@@ -6,6 +6,8 @@
 #if defined(_MSC_VER)
 #pragma section(".cuload", read)
 #define CULOAD_IN_RECORD __declspec(allocate(".cuload"))
+#elif defined(__APPLE__)
+#define CULOAD_IN_RECORD __attribute__((used, section("__TEXT,.cuload")))
 #else
 #define CULOAD_IN_RECORD __attribute__((used, section(".cuload")))
 #endif

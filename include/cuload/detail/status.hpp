@@ -4,22 +4,25 @@
 namespace cuload::detail {
 
 // A status type is known by its enumerator for success, so no header of NVIDIA's is needed here.
-template <class Status>
-constexpr auto library_of(Status /*status*/) -> decltype(void(Status::CUDA_SUCCESS), +"") {
-  return "cuda";
-}
-template <class Status>
-constexpr auto library_of(Status /*status*/) -> decltype(void(Status::cudaSuccess), +"") {
-  return "cudart";
-}
-template <class Status>
-constexpr auto library_of(Status /*status*/) -> decltype(void(Status::CUBLAS_STATUS_SUCCESS), +"") {
-  return "cublas";
-}
-template <class Status>
-constexpr auto library_of(Status /*status*/) -> decltype(void(Status::CUDNN_STATUS_SUCCESS), +"") {
-  return "cudnn";
-}
+#define CULOAD_STATUS_OF(library, success)                                             \
+  template <class Status>                                                              \
+  constexpr auto library_of(Status /*status*/)->decltype(void(Status::success), +"") { \
+    return library;                                                                    \
+  }
+CULOAD_STATUS_OF("cuda", CUDA_SUCCESS)
+CULOAD_STATUS_OF("cudart", cudaSuccess)
+CULOAD_STATUS_OF("cublas", CUBLAS_STATUS_SUCCESS)
+CULOAD_STATUS_OF("cudnn", CUDNN_STATUS_SUCCESS)
+CULOAD_STATUS_OF("cufft", CUFFT_SUCCESS)
+CULOAD_STATUS_OF("curand", CURAND_STATUS_SUCCESS)
+CULOAD_STATUS_OF("cusolver", CUSOLVER_STATUS_SUCCESS)
+CULOAD_STATUS_OF("cusparse", CUSPARSE_STATUS_SUCCESS)
+CULOAD_STATUS_OF("nvrtc", NVRTC_SUCCESS)
+CULOAD_STATUS_OF("nvjitlink", NVJITLINK_SUCCESS)
+CULOAD_STATUS_OF("cupti", CUPTI_SUCCESS)
+CULOAD_STATUS_OF("nccl", ncclSuccess)
+CULOAD_STATUS_OF("nvml", NVML_SUCCESS)
+#undef CULOAD_STATUS_OF
 
 [[noreturn]] void raise_status(const char* library, int status, const char* call, const char* file,
                                int line);

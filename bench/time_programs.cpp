@@ -1,0 +1,150 @@
+// The rows that time whole processes. It runs in the build folder, with the fixtures of bench/run.
+#include <benchmark/benchmark.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <cstdio>
+#include <fstream>
+#include <stdexcept>
+
+#include "rounds.hpp"
+
+namespace {
+
+using Strings = std::vector<std::string>;
+
+constexpr const char* output_file = "output.txt";
+
+struct Ran {
+  double seconds;
+  double resident_megabytes;
+};
+
+Strings lines_of(const std::string& path) {
+  std::ifstream file(path);
+  Strings lines;
+  for (std::string line; std::getline(file, line);) lines.push_back(line);
+  return lines;
+}
+
+/// `settings` go before this process's environment, and so outrank it.
+Ran run(Strings command, Strings settings = {}) {
+  std::vector<char*> arguments;
+  std::vector<char*> environment;
+  for (std::string& each : command) arguments.push_back(each.data());
+  arguments.push_back(nullptr);
+  for (std::string& each : settings) environment.push_back(each.data());
+  for (char** each = environ; *each != nullptr; ++each) environment.push_back(*each);
+  environment.push_back(nullptr);
+  const int output = open(output_file, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0644);
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+
+  pid_t child = 0;
+  int status = -1;
+  rusage usage{};
+  const auto start = std::chrono::steady_clock::now();
+  if (posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environment.data()) ==
+      0) {
+    wait4(child, &status, 0, &usage);
+  }
+  const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
+  posix_spawn_file_actions_destroy(&actions);
+  close(output);
+  if (status != 0) throw std::runtime_error(command[0] + " failed; see " + output_file);
+  return {time.count(), static_cast<double>(usage.ru_maxrss) / 1024};
+}
+
+template <class Measure>
+void add_measure(const std::string& name, Measure measure) {
+  benchmark::RegisterBenchmark(name.c_str(),
+                               [=](benchmark::State& state) {
+                                 while (state.KeepRunning()) state.SetIterationTime(measure());
+                               })
+      ->UseManualTime()
+      ->Iterations(1);
+}
+
+void add(const std::string& name, const Strings& command, const Strings& settings = {}) {
+  add_measure(name, [=] { return run(command, settings).seconds; });
+}
+
+Strings run_check(const char* level) {
+  return {"cuload/bin/run_check", "--level", level, "--gpus", "0", "--need", "cudart,cublas,cudnn"};
+}
+
+double megabytes_of(const char* file) {
+  struct stat facts {};
+  if (stat(file, &facts) != 0) throw std::runtime_error(std::string(file) + " is not built");
+  return static_cast<double>(facts.st_size) / 1e6;
+}
+
+void starting() {
+  add("empty", {"./empty"});
+  add("lazy", {"./idle_lazy"});
+  auto time = fastest_of(1000);
+  print_ratio("start and exit / empty C++ program", time["lazy"], time["empty"], 1.15);
+  add("linked", {"./idle_linked"});
+  print_ratio("the same, linked to the three / empty", fastest_of(5)["linked"], time["empty"]);
+  print_row("added to a stripped program", megabytes_of("idle_lazy") - megabytes_of("empty"), "MB",
+            1);
+}
+
+void first_calls() {
+  for (const char* library : {"cudart", "cublas", "cudnn"}) {
+    add_measure(library, [=] {
+      run({"./first_call", library});
+      return std::stod(lines_of(output_file).at(0));
+    });
+  }
+  for (const auto& [library, seconds] : fastest_of(15)) {
+    print_row("first call, over its dlopen: " + library, seconds * 1e3, "ms", 2);
+  }
+}
+
+void checking() {
+  add("files", run_check("files"));
+  add("ldd", {"ldd", "./idle_linked"});
+  auto time = fastest_of(50);
+  print_ratio("run_check --level files / ldd", time["files"], time["ldd"], 0.5);
+  print_row("run_check --level files, resident", run(run_check("files")).resident_megabytes, "MB",
+            16);
+
+  run({"./first_call", "cudart", "cublas", "cudnn"});
+  Strings bare = lines_of(output_file);
+  bare.at(0) = "./bare_dlopen";
+  add("load", run_check("load"));
+  add("bare", bare);
+  time = fastest_of(15);
+  print_ratio("run_check --level load / bare dlopen", time["load"], time["bare"], 1.2);
+}
+
+void scaling() {
+  for (const std::string kind : {"path entries", "packages", "copies"}) {
+    for (const char* size : {"small", "large"}) {
+      add(size, run_check("files"), lines_of("fixtures/" + kind + "/" + size + ".env"));
+    }
+    auto time = fastest_of(7);
+    print_ratio("--level files, 10 times the " + kind, time["large"], time["small"], 10);
+  }
+}
+
+}  // namespace
+
+int main() {
+  try {
+    starting();
+    first_calls();
+    checking();
+    scaling();
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return 1;
+  }
+}

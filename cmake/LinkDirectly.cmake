@@ -1,0 +1,40 @@
+# The part of cuload_link that finds NVIDIA's files for CULOAD_WITH_DSO=OFF.
+
+# Sets `items` to what links the library that lies beside the target's headers.
+function(_cuload_find_real_library target library)
+  set(stem ${cuload_${library}_FILE})
+  if(WIN32 AND library STREQUAL "nvml")
+    set(stem nvml)
+  endif()
+  get_property(own TARGET ${target} PROPERTY INCLUDE_DIRECTORIES)
+  get_property(default TARGET cuload_cuda_headers PROPERTY INTERFACE_INCLUDE_DIRECTORIES)
+  set(folders "")
+  foreach(include IN LISTS own default)
+    if(EXISTS "${include}/${cuload_${library}_INCLUDE}")
+      get_filename_component(prefix "${include}" DIRECTORY)
+      foreach(folder lib64 lib lib/x64 lib64/stubs lib/stubs)
+        list(APPEND folders "${prefix}/${folder}")
+      endforeach()
+    endif()
+  endforeach()
+  # Wheels have only the versioned name.
+  set(names ${stem})
+  foreach(folder IN LISTS folders)
+    file(GLOB versioned RELATIVE "${folder}" "${folder}/lib${stem}.so.*")
+    list(APPEND names ${versioned})
+  endforeach()
+
+  string(TOUPPER "CULOAD_${library}_LIBRARY" variable)
+  find_library(${variable} NAMES ${names} NAMES_PER_DIR HINTS ${folders} NO_CACHE)
+  if(NOT ${variable})
+    message(FATAL_ERROR "cuload_link: CULOAD_WITH_DSO is OFF, so ${library} is linked directly, but lib${stem} "
+                        "is neither beside its headers nor in the system's folders. Set ${variable} to the file.")
+  endif()
+  get_filename_component(folder "${${variable}}" DIRECTORY)
+  if(folder MATCHES "/stubs$")
+    # Given as a path, the stub's folder would go on the RPATH, and the stub would be what runs.
+    set(items "-L\"${folder}\"" -l${stem} PARENT_SCOPE)
+  else()
+    set(items "${${variable}}" PARENT_SCOPE)
+  endif()
+endfunction()

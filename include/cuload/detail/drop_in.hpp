@@ -1,0 +1,128 @@
+// What the real C names of DROP_IN are made of. Not for direct use.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdio>
+#include <cuload/detail/binding.hpp>
+#include <type_traits>
+
+namespace cuload::detail {
+
+struct NamedStatus {
+  int value;
+  const char* name;
+};
+
+/// A library's binding, with the statuses that its calls give where they cannot be made.
+struct DropIn {
+  const Binding* binding;
+  NamedStatus success;
+  NamedStatus not_loaded;
+  NamedStatus no_function;
+};
+
+/// A function's address; or null, and the status to return.
+struct Reached {
+  void* address;
+  int status;
+};
+
+/// As `resolve`, but a failure is logged once and given to the handler. Only the handler throws.
+Reached reach(const DropIn& library, const char* function);
+
+/// For the functions that put a status into words. They are called while a failure is being
+/// reported, so the handler is left out.
+Reached reach_quietly(const DropIn& library, const char* function) noexcept;
+
+enum class Wording { name, text };
+
+/// Never null, and valid for good. The text of a load's status says why the load failed.
+const char* word_status(const DropIn& library, Wording wording, int status) noexcept;
+
+/// What a function that has no library behind it returns.
+template <class Status, class Result>
+CULOAD_HIDDEN Result failed_result([[maybe_unused]] int status) {
+  if constexpr (std::is_same_v<Result, Status>) {
+    return static_cast<Status>(status);
+  } else if constexpr (std::is_same_v<Result, const char*>) {
+    return "";
+  } else {
+    return Result();
+  }
+}
+
+/// Answers in place of cudaGetErrorString and its kin, in each of the shapes that they have.
+template <class Status>
+struct CULOAD_HIDDEN Words {
+  const DropIn& library;
+  Wording wording;
+
+  const char* operator()(Status status) const { return word_status(library, wording, status); }
+  Status operator()(Status status, const char** text) const {
+    if (text != nullptr) *text = (*this)(status);
+    return Status();
+  }
+  // These two are asked for the last error.
+  const char* operator()(const void* /*handle*/) const {
+    return word_status(library, wording, library.not_loaded.value);
+  }
+  void operator()(char* text, std::size_t size) const {
+    if (text != nullptr) std::snprintf(text, size, "%s", (*this)(nullptr));
+  }
+};
+
+}  // namespace cuload::detail
+
+// Weak, so that two object libraries may both have the names, and a static cudart may replace them.
+#if defined(__ELF__) || defined(__APPLE__)
+#define CULOAD_REAL_NAME __attribute__((weak, visibility("hidden")))
+#else
+#define CULOAD_REAL_NAME
+#endif
+
+// The slot of binding.hpp without its templates, which are slow to compile for a whole library.
+#if defined(__GNUC__)
+#define CULOAD_SLOT(Pointer) Pointer
+#define CULOAD_SLOT_READ(slot) __atomic_load_n(&(slot), __ATOMIC_ACQUIRE)
+#define CULOAD_SLOT_WRITE(slot, value) __atomic_store_n(&(slot), value, __ATOMIC_RELEASE)
+#define CULOAD_ONCE __attribute__((cold))
+#else
+#define CULOAD_SLOT(Pointer) ::std::atomic<Pointer>
+#define CULOAD_SLOT_READ(slot) (slot).load(::std::memory_order_acquire)
+#define CULOAD_SLOT_WRITE(slot, value) (slot).store(value, ::std::memory_order_release)
+#define CULOAD_ONCE
+#endif
+
+// Defines the C function as one jump through its slot. What follows `reach` is the result where
+// the function cannot be reached. The name is an array, which a linker can drop, unlike a literal.
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are parts of a declaration.
+#define CULOAD_FORWARD(library, Result, function, parameters, arguments, reach, ...) \
+  CULOAD_ONCE static Result cuload_bind_##function parameters;                       \
+  static CULOAD_SLOT(decltype(&cuload_bind_##function))                              \
+      cuload_slot_##function{&cuload_bind_##function};                               \
+  static Result cuload_bind_##function parameters {                                  \
+    static const char cuload_name[] = #function;                                     \
+    const auto cuload_reached =                                                      \
+        ::cuload::detail::reach(::cuload::detail::library##_drop_in, cuload_name);   \
+    if (cuload_reached.address == nullptr) return __VA_ARGS__;                       \
+    const auto cuload_real =                                                         \
+        reinterpret_cast<decltype(&cuload_bind_##function)>(cuload_reached.address); \
+    CULOAD_SLOT_WRITE(cuload_slot_##function, cuload_real);                          \
+    return cuload_real arguments;                                                    \
+  }                                                                                  \
+  extern "C" CULOAD_REAL_NAME Result function parameters {                           \
+    return CULOAD_SLOT_READ(cuload_slot_##function) arguments;                       \
+  }
+
+#define CULOAD_DROP_IN(library, Result, function, parameters, arguments)                      \
+  CULOAD_FORWARD(library, Result, function, parameters, arguments, reach,                     \
+                 ::cuload::detail::failed_result<::cuload::detail::library##_status, Result>( \
+                     cuload_reached.status))
+
+#define CULOAD_DROP_IN_WORDS(library, Result, function, parameters, arguments, wording) \
+  CULOAD_FORWARD(                                                                       \
+      library, Result, function, parameters, arguments, reach_quietly,                  \
+      ::cuload::detail::Words<::cuload::detail::library##_status>{                      \
+          ::cuload::detail::library##_drop_in, ::cuload::detail::Wording::wording} arguments)
+// NOLINTEND(bugprone-macro-parentheses)

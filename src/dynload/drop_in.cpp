@@ -1,0 +1,165 @@
+#include "dynload/drop_in.hpp"
+
+#include <cuload/detail/drop_in.hpp>
+#include <memory>
+#include <mutex>
+
+#include "catalog/statuses.hpp"
+#include "dynload/load.hpp"
+#include "dynload/settings.hpp"
+#include "system/log.hpp"
+
+namespace cuload::impl {
+namespace {
+
+struct Failures {
+  std::mutex mutex;
+  std::vector<std::unique_ptr<const DropInFailure>> met;  ///< The latest last.
+  std::shared_ptr<const DropInHandler> handler;
+};
+
+/// Never destroyed, since static destructors may still make calls.
+Failures& failures() {
+  static auto* const instance = new Failures;
+  return *instance;
+}
+
+const Library* library_of(const DropInFailure& failure) {
+  return failure.target.needs.front().library;
+}
+
+/// A search takes milliseconds, and an unchanged program may fail in a loop. So a failed load
+/// stands until its override changes, or try_load or a typed call gets the library.
+bool stands(const DropInFailure& failure) {
+  return !failure.function.empty() || (find_loaded(failure.target) == nullptr &&
+                                       failure.override == override_of(*library_of(failure)));
+}
+
+/// The caller holds the lock.
+template <class Predicate>
+const DropInFailure* latest_where(Predicate matches) {
+  for (auto each = failures().met.rbegin(); each != failures().met.rend(); ++each) {
+    if (matches(**each) && stands(**each)) return each->get();
+  }
+  return nullptr;
+}
+
+/// The caller holds the lock.
+const DropInFailure* failure_that_stops(const Library* library, std::string_view function) {
+  return latest_where([&](const DropInFailure& each) {
+    return library_of(each) == library && (each.function.empty() || each.function == function);
+  });
+}
+
+/// Of threads that fail together, one logs.
+const DropInFailure* remember(DropInFailure failure) {
+  std::unique_lock lock(failures().mutex);
+  if (const auto* earlier = failure_that_stops(library_of(failure), failure.function)) {
+    return earlier;
+  }
+  const DropInFailure* kept =
+      failures().met.emplace_back(std::make_unique<DropInFailure>(std::move(failure))).get();
+  lock.unlock();
+  for (const std::string& line : words(kept->error.what(), "\n")) log(LogLevel::error, line);
+  return kept;
+}
+
+struct Try {
+  detail::Reached reached;
+  const DropInFailure* failure = nullptr;
+};
+
+Try try_to_reach(const detail::DropIn& drop_in, const char* function) {
+  const Target target = target_of(*drop_in.binding);
+  const Library& library = *target.needs.front().library;
+  {
+    const std::scoped_lock lock(failures().mutex);
+    if (const auto* known = failure_that_stops(&library, function)) {
+      return {{nullptr, known->status}, known};
+    }
+  }
+  const std::string override = override_of(library);
+  bool is_loaded = false;
+  try {
+    load(target, function);
+    is_loaded = true;
+    return {{detail::resolve(*drop_in.binding, function), 0}};
+  } catch (const PreconditionNotMetError& error) {
+    const std::string& cause = error.finding().summary;
+    const DropInFailure* failure = remember(
+        {target, is_loaded ? function : "", override,
+         is_loaded ? drop_in.no_function.value : drop_in.not_loaded.value, error,
+         is_loaded ? cause : text("Cannot load {} shared library. {}", library.name, cause)});
+    return {{nullptr, failure->status}, failure};
+  }
+}
+
+Try guarded_try(const detail::DropIn& drop_in, const char* function) noexcept {
+  try {
+    return try_to_reach(drop_in, function);
+  } catch (const std::exception&) {
+    return {{nullptr, drop_in.not_loaded.value}};  // There is no memory for an explanation.
+  }
+}
+
+std::shared_ptr<const DropInHandler> current_handler() {
+  const std::scoped_lock lock(failures().mutex);
+  return failures().handler;
+}
+
+const char* words_for(const detail::DropIn& drop_in, detail::Wording wording, int status) {
+  if (wording == detail::Wording::text) {
+    if (status == drop_in.success.value) return "no error";
+    const DropInFailure* failure = latest_drop_in_failure(find_library(drop_in.binding->library));
+    if (failure != nullptr && failure->status == status) return failure->line.c_str();
+  }
+  for (const auto& named : {drop_in.success, drop_in.not_loaded, drop_in.no_function}) {
+    if (named.value == status) return named.name;
+  }
+  // The table's texts are literals, so each ends in a NUL.
+  const StatusMeaning* known = find_status(drop_in.binding->library, status);
+  if (known == nullptr) return nullptr;
+  return (wording == detail::Wording::name ? known->name : known->meaning).data();
+}
+
+}  // namespace
+
+const DropInFailure* latest_drop_in_failure(const Library* library) {
+  const std::scoped_lock lock(failures().mutex);
+  return latest_where(
+      [&](const DropInFailure& each) { return library == nullptr || library_of(each) == library; });
+}
+
+void replace_drop_in_handler(DropInHandler handler) {
+  auto replacement = handler ? std::make_shared<const DropInHandler>(std::move(handler)) : nullptr;
+  const std::scoped_lock lock(failures().mutex);
+  failures().handler.swap(replacement);
+}
+
+}  // namespace cuload::impl
+
+namespace cuload::detail {
+
+Reached reach(const DropIn& library, const char* function) {
+  const auto [reached, failure] = impl::guarded_try(library, function);
+  if (failure != nullptr) {
+    if (const auto handler = impl::current_handler()) (*handler)(failure->error);
+  }
+  return reached;
+}
+
+Reached reach_quietly(const DropIn& library, const char* function) noexcept {
+  return impl::guarded_try(library, function).reached;
+}
+
+const char* word_status(const DropIn& library, Wording wording, int status) noexcept {
+  constexpr const char* unknown = "unrecognized error code";
+  try {
+    const char* words = impl::words_for(library, wording, status);
+    return words != nullptr ? words : unknown;
+  } catch (const std::exception&) {
+    return unknown;
+  }
+}
+
+}  // namespace cuload::detail

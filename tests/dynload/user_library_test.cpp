@@ -1,0 +1,77 @@
+// A library that the program declares itself.
+#include <cstdlib>
+#include <cuload/library.hpp>
+
+#include "catch.hpp"
+#include "stack.hpp"
+#include "support/lists.hpp"
+#include "system/modules.hpp"
+
+using namespace cuload::testing;
+
+extern "C" double scale(double value, int factor) noexcept;
+
+CULOAD_LIBRARY(sums, "libsums.so.2", "libsums.so");
+namespace sums {
+CULOAD_FUNCTION(sums, scale);
+CULOAD_FUNCTION_AS(sums, newer, int(const char*, int));
+}  // namespace sums
+
+namespace {
+
+std::string library(const std::string& soname, const Strings& needs = {}) {
+  return build(
+      {soname, "double scale(double value, int factor) { return value * factor; }", needs});
+}
+
+bool is_mapped(std::string_view name) {
+  return any_where(mapped_modules(), [&](const MappedModule& each) { return each.soname == name; });
+}
+
+}  // namespace
+
+TEST_CASE("a user's library is found by the same search, past a damaged copy") {
+  const Stack stack;
+  stack.enter();
+  stack.write("bad/libsums.so.2", read_file(library("libsums.so.2")).substr(0, 2000));
+  stack.copy("conda/lib/libsums.so", library("libsums.so"));
+  setenv("LD_LIBRARY_PATH", stack.at("bad").c_str(), 1);
+  CHECK(cuload::try_load("sums").finding.code == "file-corrupt");
+  setenv("CONDA_PREFIX", stack.at("conda").c_str(), 1);
+  CHECK(sums::scale(1.5, 4) == 6);
+  CHECK(cuload::try_load("SUMS").found_via == "conda");
+  CHECK_FALSE(is_mapped("libcuda.so.1"));
+
+  CHECK(cuload::has_function("sums", "scale"));
+  CHECK_THROWS_WITH(
+      sums::newer("", 1),
+      Catch::Matchers::StartsWith("PreconditionNotMetError: Cannot find newer in the sums"));
+}
+
+TEST_CASE("a user's library that is absent is explained without advice about NVIDIA's packages") {
+  const Stack stack;
+  stack.enter();
+  const cuload::LoadResult absent = cuload::try_load("sums");
+  CHECK(absent.status == cuload::LoadStatus::absent);
+  CHECK_SAYS(absent.message, "[library-not-installed]: sums is not installed.");
+  CHECK_SAYS(absent.message, "Looked for libsums.so.2 or libsums.so in:");
+  CHECK_SAYS(absent.message, "CULOAD_SUMS_DIR");
+  CHECK_OMITS(absent.message, "NVIDIA");
+  CHECK_THROWS_AS(sums::scale(1, 1), cuload::PreconditionNotMetError);
+
+  setenv("CULOAD_SUMS_DIR", stack.at("lib").c_str(), 1);
+  CHECK_SAYS(cuload::try_load("sums").message, "CULOAD_SUMS_DIR names " + stack.at("lib"));
+  stack.copy("lib/libsums.so.2", library("libsums.so.2", {"libhelper.so.1"}));
+  const cuload::LoadResult broken = cuload::try_load("sums");
+  CHECK(broken.finding.code == "dependency-missing");
+  CHECK_SAYS(broken.message, "libsums.so.2 needs libhelper.so.1");
+}
+
+TEST_CASE("a plug-in's libraries of NVIDIA's are found by cuload, where the system would not") {
+  const Stack stack;
+  stack.enter();
+  stack.copy("plugins/libsums.so.2", library("libsums.so.2", {"libcublas.so.12"}));
+  cuload::set_directory("sums", stack.at("plugins"));
+  CHECK(sums::scale(2, 2) == 4);
+  CHECK(is_mapped("libcublas.so.12"));
+}
