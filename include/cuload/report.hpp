@@ -20,6 +20,10 @@ enum class Level { files, load, compute };
 /// The verdict on one layer of the stack.
 enum class Health { ok, failed, unchecked };
 
+/// What became of the need for a GPU. `absent`: the machine has none. `unusable`: it has one, and
+/// the GPU, its driver or the access to it is at fault.
+enum class GpuOutcome { unchecked, not_wanted, absent, unusable, usable };
+
 struct Fix {
   std::string summary;
   std::string command;  ///< Runs as printed in the user's shell; empty where there is none.
@@ -45,6 +49,8 @@ struct Finding {
   std::vector<std::string> also_affects;  ///< Other libraries with the same cause and fix.
   std::string looked_for;                 ///< The file name that `searched` is about.
   std::vector<SearchedPlace> searched;
+  std::string framework{};  ///< The one that it is about; empty where it is about none, or several.
+  bool ignored = false;     ///< `run_check --ignore` has made it a note.
 };
 
 struct DriverInfo {
@@ -69,6 +75,14 @@ struct LibraryInfo {
   std::string path;  ///< Empty where no copy was found.
   std::string found_via;
   Health health = Health::unchecked;
+  std::string framework{};  ///< The one that gets this copy, where frameworks were judged.
+};
+
+struct FrameworkInfo {
+  std::string name;
+  Version version;
+  Version cuda;  ///< Not known for a build without CUDA.
+  Health health = Health::unchecked;
 };
 
 struct Report {
@@ -83,6 +97,8 @@ struct Report {
   std::vector<LibraryInfo> libraries;
   std::vector<Finding> findings;  ///< The root cause first.
   std::vector<std::string> not_checked;
+  std::vector<FrameworkInfo> frameworks{};
+  GpuOutcome gpu_outcome = GpuOutcome::unchecked;
 
   /// True for `pass` and `warn`.
   [[nodiscard]] bool ok() const noexcept {

@@ -37,6 +37,12 @@ constexpr FindingCode finding_codes[] = {
      "The search fails with the value that the process started with, and succeeds with the present "
      "one.",
      "Set the variable before the program starts."},
+    {"dll-search-ignores-path",
+     "Windows: the DLL's folder is in PATH, and the process that needs it does not search PATH.",
+     "The host is Python 3.8 or later, or has narrowed its own search, and the DLL is found when "
+     "PATH "
+     "is searched too.",
+     "Call os.add_dll_directory with that folder before the import."},
     {"wrong-major-version", "Only another major release of the library is installed.",
      "The needed name is found nowhere, or leads to another major, and copies of other majors "
      "exist.",
@@ -96,11 +102,17 @@ constexpr FindingCode finding_codes[] = {
     {"package-files-missing", "A package is recorded as installed, but its files are gone.",
      "pip's, conda's or dpkg's list of its files names the missing library.",
      "Reinstall it by force: a plain install does nothing."},
-    {"conflicting-packages", "Two packages own the same files, so each overwrites the other's.",
-     "Their lists of files name the same library. It is a note while the files on disk still work.",
-     "Remove both, then install one. Removing one deletes the other's files."},
+    {"conflicting-packages",
+     "Two packages own the same files, so each overwrites the other's; or two frameworks ask for "
+     "different cuDNNs.",
+     "Their lists of files name the same library, or their requirements exclude each other. It is "
+     "a note or a warning while the files on disk still work.",
+     "Remove both, then install one: removing one deletes the other's files. Give each framework "
+     "an environment of its own."},
     {"cpu-only-build", "The installed framework was built without CUDA.",
-     "Its version file says so.", "Replace it with the GPU build."},
+     "Its version file says so, or it lacks its CUDA library. It is a note where another framework "
+     "in the environment has CUDA.",
+     "Replace it with the GPU build."},
     {"no-gpu", "There is no NVIDIA GPU.",
      "None is on the PCI bus, no kernel module, WSL or Jetson offers one, and the driver reports "
      "none.",

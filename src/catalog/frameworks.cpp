@@ -1,49 +1,173 @@
 #include "catalog/frameworks.hpp"
 
 #include "support/lists.hpp"
-#include "support/text.hpp"
 
 namespace cuload::impl {
 namespace {
 
-constexpr std::string_view paddle_version_files[] = {"paddle/version/__init__.py",
-                                                     "paddle/version.py"};
-constexpr std::string_view paddle_cores[] = {
-    "paddle/base/libpaddle.so", "paddle/fluid/libpaddle.so", "paddle/fluid/core_avx.so",
-    "paddle/fluid/core_noavx.so"};
-constexpr FrameworkNeed paddle_2_needs[] = {
-    {"cublas", "FLAGS_cuda_dir"},         {"cudnn", "FLAGS_cudnn_dir"},
-    {"cublaslt", "FLAGS_cuda_dir", true}, {"curand", "FLAGS_cuda_dir", true},
-    {"cusolver", "FLAGS_cuda_dir", true}, {"cusparse", "FLAGS_cuda_dir", true},
-    {"cufft", "FLAGS_cuda_dir", true},
+constexpr Severity error = Severity::error;
+constexpr Severity sometimes = Severity::note;
+
+constexpr FrameworkNeed paddle_needs[] = {
+    {"cublas", error, "FLAGS_cuda_dir"},       {"cudnn", error, "FLAGS_cudnn_dir"},
+    {"cublaslt", sometimes, "FLAGS_cuda_dir"}, {"curand", sometimes, "FLAGS_cuda_dir"},
+    {"cusolver", sometimes, "FLAGS_cuda_dir"}, {"cusparse", sometimes, "FLAGS_cuda_dir"},
+    {"cufft", sometimes, "FLAGS_cuda_dir"},
+};
+// Its import overwrites the flags with the wheels' folders.
+constexpr FrameworkNeed paddle_wheel_needs[] = {
+    {"cublas"},
+    {"cudnn"},
+    {"cublaslt", sometimes},
+    {"curand", sometimes},
+    {"cusolver", sometimes},
+    {"cusparse", sometimes},
+};
+// Both refuse to use a GPU while any of theirs is missing.
+constexpr FrameworkNeed tensorflow_needs[] = {{"cudart"},   {"cublas"},   {"cufft"},
+                                              {"cusolver"}, {"cusparse"}, {"cudnn"}};
+constexpr FrameworkNeed jax_needs[] = {{"cudart"},
+                                       {"cudnn"},
+                                       {"cufft"},
+                                       {"cupti"},
+                                       {"cublas"},
+                                       {"cusparse"},
+                                       {"cusolver", sometimes},
+                                       {"nccl", sometimes}};
+// Releases that do not link to cuDNN run without it, except for the operators that need it.
+constexpr FrameworkNeed onnxruntime_needs[] = {{"cudnn", Severity::warning}};
+constexpr FrameworkNeed ctranslate2_needs[] = {{"cublas"},
+                                               {.library = "cudnn", .if_bundled = true}};
+
+constexpr Framework paddle{
+    .name = "paddle",
+    .title = "Paddle",
+    .aliases = "paddleocr",
+    .gpu_packages = "paddlepaddle-gpu",
+    .cpu_packages = "paddlepaddle",
+    .version_files = "paddle/version/__init__.py paddle/version.py",
+    .version_key = "full_version",
+    .cuda_key = "cuda_version",
+    .cudnn_key = "cudnn_version",
+    .cores =
+        "paddle/base/libpaddle.so paddle/fluid/libpaddle.so paddle/fluid/core_avx.so "
+        "paddle/fluid/core_noavx.so",
+    .kernels = "libpaddle.so core_*avx.so libphi*.so",
+    .needs = paddle_needs,
+    .bare_names = true,
+    .fallback_folder = "/usr/local/cuda/lib64",
+    .cpu_flag = "avx",
+    .cpu_flag_since = {2, 5},
+    .log_marks = "paddle preconditionnotmet",
 };
 
+constexpr Framework with_nvidia_wheels(Framework row) {
+  row.only_if_on = "with_pip_cuda_libraries";
+  row.needs = paddle_wheel_needs;
+  row.bare_names = false;
+  row.wheels = WheelUse::opens_first;
+  return row;
+}
+
 constexpr Framework frameworks[] = {
-    {.name = "paddle",
-     .title = "Paddle",
-     .before = {3},
-     .gpu_package = "paddlepaddle-gpu",
-     .cpu_package = "paddlepaddle",
-     .last_gpu_release_on_pypi = {2, 6, 2},
-     .version_files = paddle_version_files,
-     .version_key = "full_version",
+    with_nvidia_wheels(paddle),
+    paddle,
+    {.name = "torch",
+     .title = "PyTorch",
+     .aliases = "pytorch",
+     .gpu_packages = "torch",
+     .version_files = "torch/version.py",
+     .version_key = "__version__",
+     .cuda_key = "cuda",
+     .cores = "torch/_C.*.so",
+     .opened_first = "torch/lib/libtorch_global_deps.so",
+     .kernels = "libtorch_cuda.so libtorch_cuda_cu.so",
+     .wheels = WheelUse::preloads,
+     .preloaded = "cublaslt cublas cudnn nvrtc cudart cupti cufft nvjitlink cusparse cusolver nccl",
+     .refuses_older_cudnn = true,
+     .log_marks = "torch"},
+    {.name = "tensorflow",
+     .title = "TensorFlow",
+     .aliases = "tf",
+     .gpu_packages = "tensorflow tensorflow-gpu tf-nightly",
+     .cpu_packages = "tensorflow-cpu",
+     .version_files = "tensorflow/python/platform/build_info.py",
+     .version_key = "",
      .cuda_key = "cuda_version",
      .cudnn_key = "cudnn_version",
-     .cores = paddle_cores,
-     .needs = paddle_2_needs,
-     .fallback_folder = "/usr/local/cuda/lib64",
+     .cuda_flag_key = "is_cuda_build",
+     .cores = "tensorflow/libtensorflow_cc.so.2 tensorflow/python/_pywrap_tensorflow_internal.so",
+     .opener = "libtensorflow_framework.so.*",
+     .kernels = "libtensorflow_cc.so.2 _pywrap_tensorflow_internal.so",
+     .needs = tensorflow_needs,
+     .wheels = WheelUse::on_its_path,
+     .refuses_older_cudnn = true,
      .cpu_flag = "avx",
-     .cpu_flag_since = {2, 5}},
+     .cpu_flag_since = {1, 6},
+     .log_marks = "tensorflow dso_loader.cc gpu_device.cc"},
+    {.name = "jax",
+     .title = "JAX",
+     .aliases = "jaxlib",
+     .gpu_packages = "jax-cuda*-plugin",
+     .matching_package = "jaxlib",
+     .version_files = "jax/version.py",
+     .version_key = "_version",
+     .core_means_cuda = true,
+     .cores = "jax_plugins/xla_cuda*/xla_cuda_plugin.so jaxlib/cuda/_solver.so",
+     .kernels = "xla_cuda_plugin.so",
+     .needs = jax_needs,
+     .wheels = WheelUse::preloads,
+     .preloaded = "cudart nvrtc cublas cublaslt nccl cupti cusparse cusolver cufft cudnn",
+     .refuses_older_cudnn = true,
+     .cpu_flag = "avx",
+     .log_marks = "jax"},
+    {.name = "onnxruntime",
+     .title = "ONNX Runtime",
+     .aliases = "ort onnx",
+     .gpu_packages = "onnxruntime-gpu",
+     .cpu_packages = "onnxruntime",
+     .version_files = "onnxruntime/__init__.py",
+     .version_key = "__version__",
+     .build_file = "onnxruntime/capi/build_and_package_info.py",
+     .cuda_key = "cuda_version",
+     .core_means_cuda = true,
+     .cores = "onnxruntime/capi/libonnxruntime_providers_cuda.so",
+     .kernels = "libonnxruntime_providers_cuda.so",
+     .needs = onnxruntime_needs,
+     .wheels = WheelUse::on_request,
+     .wheel_request =
+         "call onnxruntime.preload_dlls() (from release 1.21), or import torch, before "
+         "it makes a session",
+     .log_marks = "onnxruntime"},
+    {.name = "ctranslate2",
+     .title = "CTranslate2",
+     .aliases = "ct2 faster-whisper",
+     .gpu_packages = "ctranslate2",
+     .version_files = "ctranslate2/version.py",
+     .version_key = "__version__",
+     .cores = "ctranslate2/_ext*.so",
+     .opener = "libctranslate2*",
+     .kernels = "libctranslate2*",
+     .needs = ctranslate2_needs,
+     .log_marks = "ctranslate2 faster_whisper"},
 };
 
 }  // namespace
 
 std::span<const Framework> all_frameworks() { return frameworks; }
 
+Strings framework_names() {
+  Strings names;
+  for (const Framework& framework : frameworks) add_once(names, framework.name);
+  return names;
+}
+
 const Framework* find_framework(std::string_view name) {
-  const std::string wanted = lower(trim(name));
+  const std::string wanted = join(words(lower(name), " \t\r\n\"'_-"), "-");
   return first_where(frameworks, [&](const Framework& row) {
-    return wanted == row.name || wanted == row.gpu_package || wanted == row.cpu_package;
+    return wanted == replace_all(lower(row.title), " ", "-") ||
+           fits_any(wanted,
+                    text("{} {} {} {}", row.name, row.aliases, row.gpu_packages, row.cpu_packages));
   });
 }
 

@@ -1,22 +1,47 @@
 #include "cli/commands.hpp"
 #include "cli/session.hpp"
 #include "diagnostics/render.hpp"
+#include "diagnostics/render_ci.hpp"
 
 namespace cuload::impl {
+namespace {
+
+std::string formatted(const Report& report, const Options& options) {
+  const std::string format = format_of(options);
+  if (format == "json") return render_json(report);
+  if (format == "junit") return render_junit(report, options.strict);
+  if (format == "markdown") return render_markdown(report);
+  return format == "github" ? render_github(report, options.strict) : render_text(report, false);
+}
+
+/// GitHub Actions names the files of the job's summary and of the step's outputs.
+void tell_github(const Report& report) {
+  if (const std::string summary = current_variable("GITHUB_STEP_SUMMARY"); !summary.empty()) {
+    append_to_file(summary, render_markdown(report) + "\n");
+  }
+  if (const std::string outputs = current_variable("GITHUB_OUTPUT"); !outputs.empty()) {
+    append_to_file(outputs, text("status={}\ngpu_outcome={}\n", name_of(report.status),
+                                 name_of(report.gpu_outcome)));
+  }
+}
+
+}  // namespace
+
+int exit_code_of(const Report& report, const Options& options) {
+  if (report.status == Status::incomplete) return exit_misuse;
+  return report.status == Status::pass || (report.ok() && !options.strict) ? exit_ok : exit_failed;
+}
 
 int check_command(const Options& options) {
-  Machine machine = reachable_machine(options);
-  Target target = target_from(machine, options, Loader::cuload);
-  const Level level = options.level.value_or(Level::compute);
-  probe(machine, target, level, options);
-  const Report report =
-      diagnose(machine, target, {level, shell_from(machine, options), true}).report;
-
-  const bool colour = is_terminal(stdout) && machine.variable("NO_COLOR").empty() &&
-                      machine.variable("TERM") != "dumb";
-  print(options.format == "json" ? render_json(report) : render_text(report, colour));
-  if (report.status == Status::incomplete) return exit_misuse;
-  return report.ok() ? exit_ok : exit_failed;
+  Session session(options);
+  session.prepare(Loader::cuload, Level::compute);
+  const Report report = session.judge({.warn_for_ordinary_programs = true}).report;
+  const std::string output = formatted(report, options);
+  // Annotations count only on standard output.
+  const bool for_github = options.format == "github";
+  deliver(options, output, for_github ? output : render_text(report, prints_colour()));
+  if (for_github) tell_github(report);
+  return exit_code_of(report, options);
 }
 
 }  // namespace cuload::impl

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/options.hpp"
+#include "cli/streams.hpp"
 
 namespace cuload::impl {
 
@@ -10,11 +11,11 @@ int why_command(const Options& options);
 int env_command(const Options& options);
 int exec_command(const Options& options);
 int explain_command(const Options& options);
+int log_command(const Options& options);
+int advise_command(const Options& options);
+int snapshot_command(const Options& options);
+int compare_command(const Options& options);
 
-/// Throws std::system_error where standard output does not take it.
-void print(std::string_view output);
-
-/// One line on standard error.
-void complain(std::string_view message);
+int exit_code_of(const Report& report, const Options& options);
 
 }  // namespace cuload::impl

@@ -11,14 +11,10 @@ constexpr int exit_cannot_run = 126;
 constexpr int exit_not_found = 127;
 
 /// Makes the cure's links, and says what it leaves uncured.
-Verdict prepare_cure(Machine& machine, const Options& options) {
+Verdict prepare_cure(Session& session) {
   // The program to be cured is an ordinary one: cuload's own loader needs no help.
-  Target target = target_from(machine, options, Loader::system);
-  const Level level = std::min(options.level.value_or(Level::load), Level::load);
-  probe(machine, target, level, options);
-  Verdict verdict =
-      diagnose(machine, target,
-               {.level = level, .shell = shell_from(machine, options), .may_repair = false});
+  session.prepare(Loader::system, Level::load);
+  Verdict verdict = session.judge({.may_repair = false});
   for (const Link& link : verdict.cure.links) make_private_link(link.path, link.target);
   for (const std::string& summary : verdict.uncured) {
     complain("the environment cannot cure this: " + summary);
@@ -32,29 +28,29 @@ std::string linked_program(const Machine& machine, const std::string& command) {
       has_text(command, "/") ? machine.absolute(command) : find_on_path(machine, command);
   if (!machine.elf(path).is_program) return {};
   const Outcome outcome = resolve(machine, {.loader = Loader::system, .file = path});
-  return outcome.libraries.size() > 1 ? path : "";
+  return outcome.libraries.size() > 1 || !machine.recorded_needs(path).empty() ? path : "";
 }
 
 }  // namespace
 
 int env_command(const Options& options) {
-  Machine machine = reachable_machine(options);
-  const Verdict verdict = prepare_cure(machine, options);
+  Session session(options);
+  const Verdict verdict = prepare_cure(session);
   // The semicolons keep it right where the shell joins the lines, as an unquoted $(...) does.
   for (const Edit& edit : verdict.cure.edits) {
-    print(edit_command(shell_from(machine, options), edit) + ";\n");
+    print(edit_command(session.shell(), edit) + ";\n");
   }
   return verdict.uncured.empty() ? exit_ok : exit_failed;
 }
 
 int exec_command(const Options& options) {
-  Machine machine = reachable_machine(options);
-  Options aimed = options;
-  if (options.target.empty() && options.needs.empty() && options.cuda.empty()) {
-    aimed.target = linked_program(machine, options.program.front());
+  Session session(options);
+  const Machine& machine = session.machine();
+  if (!session.question.states_needs()) {
+    session.question.target = linked_program(machine, options.program.front());
   }
-  const std::error_code error = replace_process(
-      options.program, cured(machine, prepare_cure(machine, aimed).cure).environment);
+  const std::error_code error =
+      replace_process(options.program, cured(machine, prepare_cure(session).cure).environment);
   complain(text("cannot run {}: {}", options.program.front(), error.message()));
   return error == std::errc::no_such_file_or_directory ? exit_not_found : exit_cannot_run;
 }

@@ -6,16 +6,6 @@
 namespace cuload::impl {
 namespace {
 
-std::string wrapped(std::string_view paragraph, std::string_view indent) {
-  constexpr size_t width = 80;
-  Strings lines{std::string(indent)};
-  for (const std::string& word : words(paragraph)) {
-    if (lines.back().size() + word.size() >= width) lines.emplace_back(indent);
-    lines.back() += (lines.back() == indent ? "" : " ") + word;
-  }
-  return join(lines, "\n") + "\n";
-}
-
 std::string markdown_page() {
   const auto escaped = [](std::string_view prose) {
     return replace_all(replace_all(std::string(prose), "<", "\\<"), "$", "\\$");

@@ -1,36 +1,25 @@
-#include <cerrno>
-#include <cstdio>
-#include <system_error>
-
 #include "cli/commands.hpp"
 #include "cli/session.hpp"
 #include "probe/isolated.hpp"
 
 namespace cuload::impl {
-
-void print(std::string_view output) {
-  if (std::fwrite(output.data(), 1, output.size(), stdout) != output.size() ||
-      std::fflush(stdout) != 0) {
-    throw std::system_error(errno, std::generic_category(), "cannot write the output");
-  }
-}
-
-void complain(std::string_view message) {
-  std::fputs(text("run_check: {}\n", printable(message)).c_str(), stderr);
-}
-
 namespace {
 
-int run(int argc, const char* const* argv) {
-  if (argc == 2 && argv[1] == probe_argument) serve_job();
-  const auto parsed = parse_options(argc, argv);
+int run(const Strings& arguments) {
+  if (arguments.size() == 2 && arguments[1] == probe_argument) serve_job();
+  prepare_console();
+  const auto parsed = parse_options(arguments);
   if (const int* exit_code = std::get_if<int>(&parsed)) return *exit_code;
   const auto& options = std::get<Options>(parsed);
   switch (options.command) {
     case Command::why: return why_command(options);
     case Command::env: return env_command(options);
     case Command::exec: return exec_command(options);
-    case Command::explain: return explain_command(options);
+    case Command::explain:
+      return options.log.empty() ? explain_command(options) : log_command(options);
+    case Command::advise: return advise_command(options);
+    case Command::snapshot: return snapshot_command(options);
+    case Command::compare: return compare_command(options);
     default: return check_command(options);
   }
 }
@@ -40,9 +29,11 @@ int run(int argc, const char* const* argv) {
 
 int main(int argc, char** argv) {
   try {
-    return cuload::impl::run(argc, argv);
+    return cuload::impl::run(cuload::impl::program_arguments(argc, argv));
+  } catch (const std::bad_alloc&) {
+    std::fputs("run_check: there is not enough memory.\n", stderr);
   } catch (const std::exception& error) {
     cuload::impl::complain(error.what());
-    return cuload::impl::exit_misuse;
   }
+  return cuload::impl::exit_misuse;
 }

@@ -3,13 +3,15 @@
 #include <CLI/CLI.hpp>
 #include <cuload/cuload.hpp>
 
+#include "catalog/finding_codes.hpp"
 #include "diagnostics/shell.hpp"
+#include "support/lists.hpp"
 
 namespace cuload::impl {
 namespace {
 
 constexpr const char* examples = R"help(Examples:
-  run_check                               does CUDA work on this machine?
+  run_check                               does CUDA work here, for each framework installed?
   run_check --for ./my_program            would this program find its libraries?
   run_check --for paddle                  would Paddle, in the active environment?
   run_check --cuda 12 --need cublas,cudnn=9
@@ -18,39 +20,54 @@ constexpr const char* examples = R"help(Examples:
   eval "$(run_check env --for paddle)"    apply the fix in this shell
   run_check exec -- ./my_program          run a program with the fix applied
   run_check explain driver-too-old
+  run_check explain --log error.txt       what caused this traceback?
+  run_check advise torch                  which build should be installed?
+  run_check --root image/ --assume-gpu T4 --assume-driver 535
+  run_check snapshot -o node1.json        then: run_check compare node1.json node2.json
 
-Exit status: 0 pass or warn; 1 fail; 2 misuse, or something needed could not be judged.)help";
+Exit status: 0 pass or warn; 1 fail, or warn with --strict; 2 misuse, or something needed could not be judged.)help";
 
 constexpr double longest_timeout_seconds = 86400;
 
+CLI::Validator one_of(std::initializer_list<std::string> names) {
+  return CLI::IsMember(std::vector<std::string>(names), CLI::ignore_case).description("");
+}
+
+/// An option that may be given several times, with one value each time.
+CLI::Option* add_list(CLI::App& app, const char* name, Strings& values, const char* type,
+                      const char* description) {
+  return app.add_option(name, values, description)->type_name(type)->allow_extra_args(false);
+}
+
+/// An unset variable in a script must not turn a check of an image into one of this machine.
+std::string refuse_empty(const std::string& value) { return value.empty() ? "it is empty" : ""; }
+
 void add_check_options(CLI::App& app, Options& options) {
-  const auto one_of = [](std::initializer_list<std::string> names) {
-    return CLI::IsMember(std::vector<std::string>(names), CLI::ignore_case).description("");
-  };
   auto* target =
       app.add_option(
-             "--for", options.target,
+             "--for", options.question.target,
              "Read the needs from this program, library or framework, and judge by its loader")
           ->type_name("PATH|NAME");
-  app.add_option("--python", options.python,
-                 "The interpreter whose environment holds the framework")
-      ->type_name("PATH")
-      ->needs(target);
-  app.add_option("--cuda", options.cuda,
+  app.add_option("--python", options.question.python,
+                 "The Python interpreter whose environment is meant; default: the active one")
+      ->type_name("PATH");
+  app.add_option("--cuda", options.question.cuda,
                  "The CUDA that is needed; default: the newest installed one that can run here")
       ->type_name("12[.4]")
       ->excludes(target);
-  app.add_option("--need", options.needs,
+  app.add_option("--need", options.question.needs,
                  "The libraries that are needed; default: cudart,cublas,cudnn")
       ->type_name("NAME[=VERSION]")
       ->allow_extra_args(false)
       ->excludes(target);
-  app.add_option("--loader", options.loader, "Whose search judges stated needs; default: cuload")
+  app.add_option("--loader", options.question.loader,
+                 "Whose search judges stated needs; default: cuload")
       ->type_name("cuload|system")
       ->transform(one_of({"cuload", "system"}))
       ->excludes(target);
-  app.add_option("--gpus", options.gpus,
-                 "At least this many usable GPUs; default 1; 0 checks libraries only")
+  app.add_option_function<int>(
+         "--gpus", [&options](int count) { options.question.gpus = count; },
+         "At least this many usable GPUs; default 1; 0 checks libraries only")
       ->type_name("N")
       ->check(CLI::Range(0, 65536).description(""));
   app.add_option_function<std::string>(
@@ -64,9 +81,6 @@ void add_check_options(CLI::App& app, Options& options) {
          "default, also runs work on each GPU")
       ->type_name("files|load|compute")
       ->transform(one_of({"files", "load", "compute"}));
-  app.add_option("--format", options.format, "Default: text")
-      ->type_name("text|json")
-      ->transform(one_of({"text", "json"}));
   app.add_option("--timeout", options.timeout_seconds,
                  "How long one call into NVIDIA's code may take; default 120")
       ->type_name("SECONDS")
@@ -85,15 +99,92 @@ void add_check_options(CLI::App& app, Options& options) {
       });
 }
 
+void add_machine_options(CLI::App& app, Options& options) {
+  auto* root = app.add_option("--root", options.root,
+                              "Judge the unpacked image in this folder, and run nothing from it")
+                   ->type_name("DIR")
+                   ->check(refuse_empty);
+  app.add_option("--from", options.from, "Judge the machine that this snapshot was taken of")
+      ->type_name("SNAPSHOT")
+      ->check(refuse_empty)
+      ->excludes(root);
+  add_list(app, "--env", options.assignments, "NAME=VALUE", "Judge as if this variable were set")
+      ->check([](const std::string& assignment) {
+        return has_text(assignment, "=") && !assignment.starts_with('=')
+                   ? ""
+                   : text("'{}' is not NAME=VALUE", assignment);
+      });
+  add_list(app, "--assume-driver", options.question.assumed_drivers, "VERSION",
+           "Judge for a machine with this driver, such as 535; repeat it for several")
+      ->check(refuse_empty);
+  add_list(app, "--assume-gpu", options.question.assumed_gpus, "GPU",
+           "Judge for a machine with this GPU, such as 8.6 or T4; the nth goes with the nth driver")
+      ->check(refuse_empty);
+}
+
+void add_output_options(CLI::App& app, Options& options) {
+  app.add_option("--format", options.format,
+                 "Default: text, or what the name of the -o file implies")
+      ->type_name("text|json|junit|markdown|github")
+      ->transform(one_of({"text", "json", "junit", "markdown", "github"}));
+  app.add_option("-o,--output", options.output,
+                 "Write that format to this file, and the text to standard output")
+      ->type_name("FILE")
+      ->check(refuse_empty);
+  app.add_flag("--strict", options.strict, "Fail on a warning too");
+  add_list(app, "--ignore", options.ignored, "CODE",
+           "Make a note of this finding, so that it does not fail the check");
+}
+
+Strings known_codes(const Strings& lists) {
+  Strings codes;
+  for (const std::string& word : words(lower(join(lists, ",")), ",; \t\r\n[]\"'")) {
+    codes.push_back(replace_all(word, "_", "-"));
+    if (find_finding_code(codes.back()) == nullptr) {
+      throw CLI::ValidationError(
+          text("--ignore: there is no finding '{}'. run_check explain lists them all.", word));
+    }
+  }
+  return codes;
+}
+
+void check_combination(const Options& options) {
+  const auto refuse_if = [](bool is_wrong, const char* message) {
+    if (is_wrong) throw CLI::ValidationError(message);
+  };
+  const Command command = options.command;
+  const bool assumes =
+      !options.question.assumed_drivers.empty() || !options.question.assumed_gpus.empty();
+  const bool cures = command == Command::env || command == Command::exec;
+  refuse_if(options.program.empty() == (command == Command::exec),
+            "A command goes after exec and --, as in: run_check exec -- ./my_program");
+  refuse_if(cures && (assumes || !options.root.empty() || !options.from.empty()),
+            "env and exec act on this machine, so they take no --root, --from or --assume option.");
+  refuse_if((assumes || !options.root.empty()) && options.level > Level::files,
+            "With --root or an --assume option nothing is run, so the level is files.");
+  refuse_if(assumes && options.question.gpus == 0,
+            "--gpus 0 leaves out the driver and the GPU that are assumed.");
+  refuse_if(command == Command::snapshot && options.output.empty(),
+            "snapshot needs -o FILE; - is the standard output.");
+  refuse_if(command == Command::snapshot && !options.from.empty(),
+            "A snapshot is taken of a machine or an image, not of a snapshot.");
+  refuse_if(command != Command::check && fits_any(options.format, "junit markdown github"),
+            "Only the check itself has the formats junit, markdown and github.");
+  refuse_if(options.log == "-" && options.from == "-",
+            "The log and the snapshot cannot both be the standard input.");
+}
+
 }  // namespace
 
-std::variant<Options, int> parse_options(int argc, const char* const* argv) {
+std::variant<Options, int> parse_options(const Strings& arguments) {
   Options options;
   CLI::App app("Checks that CUDA works here, and names the cause and a fix where it does not.",
                "run_check");
   app.set_version_flag("--version", "run_check (cuload) " + version().str());
   app.require_subcommand(0, 1)->fallthrough()->footer(examples);
   add_check_options(app, options);
+  add_machine_options(app, options);
+  add_output_options(app, options);
 
   const auto add_command = [&](const char* name, Command command, const char* description) {
     return app.add_subcommand(name, description)
@@ -105,21 +196,38 @@ std::variant<Options, int> parse_options(int argc, const char* const* argv) {
       ->required();
   add_command("env", Command::env, "Print the changes of the environment that cure this machine");
   add_command("exec", Command::exec, "Run a command, given after --, with those changes");
-  CLI::App* explain =
-      add_command("explain", Command::explain, "Describe a finding, or list them all");
-  explain->add_option("code", options.subject, "Such as library-not-on-search-path");
+  CLI::App* explain = add_command("explain", Command::explain,
+                                  "Describe a finding, list them all, or explain a log");
+  auto* code = explain->add_option("code", options.subject, "Such as library-not-on-search-path");
+  explain
+      ->add_option("--log", options.log,
+                   "Read this traceback or log, and check for its fault; - is the standard input")
+      ->type_name("FILE")
+      ->check(refuse_empty)
+      ->excludes(code);
   explain->add_flag("--markdown", options.as_markdown,
                     "Print the page that describes every finding");
+  add_command("advise", Command::advise,
+              "List the builds of a framework that fit, with their install commands")
+      ->add_option("framework", options.subject,
+                   "Such as torch, or paddle==2.6.1.post117 to decode that build")
+      ->required();
+  add_command("snapshot", Command::snapshot,
+              "Save what is known of this machine to the file that -o names");
+  add_command("compare", Command::compare, "Show how the machines of several snapshots differ")
+      ->add_option("snapshots", options.snapshots, "Files, or folders of them")
+      ->required();
 
   // What follows -- is another program's, so the parser must not see it.
-  const char* const* end = std::find(argv, argv + argc, std::string_view("--"));
-  if (end != argv + argc) options.program.assign(end + 1, argv + argc);
+  const auto end = std::find(arguments.begin() + 1, arguments.end(), "--");
+  if (end != arguments.end()) options.program.assign(end + 1, arguments.end());
   try {
-    app.parse(static_cast<int>(end - argv), argv);
-    if (options.program.empty() == (options.command == Command::exec)) {
-      throw CLI::ValidationError(
-          "A command goes after exec and --, as in: run_check exec -- ./my_program");
-    }
+    app.parse(Strings(std::make_reverse_iterator(end), arguments.rend() - 1));
+    check_combination(options);
+    options.ignored = known_codes(options.ignored);
+    const bool only_searches = contains(
+        std::array{Command::why, Command::env, Command::exec, Command::advise}, options.command);
+    if (only_searches && options.level == Level::compute) options.level = Level::load;
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {

@@ -5,32 +5,35 @@
 #include <string>
 #include <variant>
 
-#include "support/text.hpp"
+#include "machine/snapshot.hpp"
 
 namespace cuload::impl {
 
 enum ExitCode { exit_ok = 0, exit_failed = 1, exit_misuse = 2 };
 
-enum class Command { check, why, env, exec, explain };
+enum class Command { check, why, env, exec, explain, advise, snapshot, compare };
 
 struct Options {
   Command command = Command::check;
-  std::string target;
-  std::string python;
-  std::string cuda;
-  Strings needs;
-  std::string loader;  ///< Empty for the command's default.
-  int gpus = 1;
+  Question question;
+  std::string root;
+  std::string from;
+  Strings assignments;  ///< Of --env.
   std::optional<Level> level;
-  std::string format = "text";
+  std::string format;  ///< Empty where none was given.
+  std::string output;
+  bool strict = false;
+  Strings ignored;
   double timeout_seconds = 120;
   std::string shell;
-  std::string subject;  ///< The library of `why`, or the code of `explain`.
+  std::string subject;  ///< The library of `why`, the code of `explain`, the framework of `advise`.
   bool as_markdown = false;
+  std::string log;
+  Strings snapshots;
   Strings program;  ///< What `exec` runs.
 };
 
 /// An exit code where it has printed help, the version or a complaint.
-std::variant<Options, int> parse_options(int argc, const char* const* argv);
+std::variant<Options, int> parse_options(const Strings& arguments);
 
 }  // namespace cuload::impl

@@ -1,9 +1,17 @@
 #include "cli/session.hpp"
 
+#include <stdexcept>
+
+#include "cli/commands.hpp"
+#include "machine/assumed_gpu.hpp"
+#include "machine/python.hpp"
 #include "probe/isolated.hpp"
 #include "probe/observe.hpp"
+#include "search/framework_target.hpp"
 #include "search/installed_target.hpp"
 #include "search/survey.hpp"
+#include "support/limits.hpp"
+#include "support/lists.hpp"
 #include "system/watchdog.hpp"
 
 namespace cuload::impl {
@@ -20,39 +28,162 @@ void show_on_one_line(std::string_view line) {
   std::fputs(text("\r\x1b[K{}", printable(line.substr(0, 78))).c_str(), stderr);
 }
 
-}  // namespace
-
-Machine reachable_machine(const Options& options) {
-  Machine machine = Machine::live();
+void keep_from_dead_folders(Machine& machine, const Options& options) {
   const auto touch = [](const std::string& folder) { read_node(folder + "/."); };
   for (const std::string& folder :
        those_that_hang(folders_in_variables(machine), touch,
                        std::min(timeout_of(options), longest_wait_for_folder))) {
     machine.avoid(folder);
   }
-  return machine;
 }
 
-Target target_from(const Machine& machine, const Options& options, Loader default_loader) {
-  Target target = options.target.empty()
-                      ? stated_target(options.needs, options.cuda)
-                      : installed_target(machine, options.target, options.python);
-  if (options.target.empty()) {
-    target.loader = options.loader.empty()       ? default_loader
-                    : options.loader == "system" ? Loader::system
-                                                 : Loader::cuload;
+std::optional<Snapshot> open_snapshot(const std::string& path) {
+  if (path.empty()) return std::nullopt;
+  const std::string bytes = read_user_file(path, limits::snapshot_bytes, "a snapshot");
+  try {
+    return read_snapshot(bytes);
+  } catch (const std::invalid_argument& reason) {
+    throw std::invalid_argument(text("{} {}", path, reason.what()));
   }
-  target.gpus = options.gpus;
-  return target;
 }
 
-Shell shell_from(const Machine& machine, const Options& options) {
-  return find_shell(options.shell).value_or(user_shell(machine));
+Machine open_image(const std::string& typed) {
+  const Machine here = Machine::live();
+  const std::string root = here.real_path(here.path_typed_as(typed));
+  if (!here.is_folder(root)) {
+    throw std::invalid_argument(
+        text("{} is not a folder. --root takes an image that has been unpacked.", typed));
+  }
+  Machine image = Machine::image(root);
+  if (!any_where(words("/usr /lib /lib64 /etc /opt /bin"),
+                 [&](const std::string& each) { return image.exists(each); })) {
+    throw std::invalid_argument(text(
+        "{} is not the root of an image: it has no usr, lib, etc or opt. The archive of docker "
+        "export can be unpacked into one; that of docker save cannot.",
+        typed));
+  }
+  return image;
 }
 
-void probe(Machine& machine, Target& target, Level level, const Options& options) {
+/// What the probe saw of the driver and the GPUs holds for any needs, and the rest does not.
+Observations of_hardware_only(Observations observed) {
+  std::erase_if(observed.failures, [](const StepFailure& each) { return each.step != "driver"; });
+  for (ObservedDevice& device : observed.devices) device.verified.clear();
+  observed.mapped.clear();
+  observed.not_checked.clear();
+  return observed;
+}
+
+Question filled_in(Question asked, const Question& saved) {
+  if (!asked.states_needs()) {
+    asked.target = saved.target;
+    asked.cuda = saved.cuda;
+    asked.needs = saved.needs;
+    if (asked.loader.empty()) asked.loader = saved.loader;
+  }
+  if (asked.python.empty()) asked.python = saved.python;
+  if (asked.assumed_drivers.empty() && asked.assumed_gpus.empty()) {
+    asked.assumed_drivers = saved.assumed_drivers;
+    asked.assumed_gpus = saved.assumed_gpus;
+    if (!asked.gpus) asked.gpus = saved.gpus;
+  }
+  return asked;
+}
+
+}  // namespace
+
+Session::Session(const Options& options)
+    : question(options.question),
+      options_(options),
+      snapshot_(open_snapshot(options.from)),
+      machine_(snapshot_              ? snapshot_->machine
+               : options.root.empty() ? Machine::live()
+                                      : open_image(options.root)) {
+  for (const std::string& assignment : options.assignments) {
+    const size_t equals = assignment.find('=');
+    machine_.environment[assignment.substr(0, equals)] = assignment.substr(equals + 1);
+  }
+  if (snapshot_) question = filled_in(question, snapshot_->question);
+  if (!snapshot_ && options.root.empty()) keep_from_dead_folders(machine_, options);
+  // An image has no GPU of its own.
+  if (!options.root.empty() && !assumes() && !question.gpus) question.gpus = 0;
+  if (question.python.empty()) return;
+  machine_.python = python_meant_by(machine_, question.python);
+  if (machine_.python.empty()) {
+    throw std::invalid_argument(text("{} is not a Python interpreter{}.", question.python,
+                                     snapshot_ ? " that the snapshot has" : ""));
+  }
+}
+
+Shell Session::shell() const { return find_shell(options_.shell).value_or(user_shell(machine_)); }
+
+bool Session::assumes() const {
+  return !question.assumed_drivers.empty() || !question.assumed_gpus.empty();
+}
+
+std::vector<Target> Session::read_targets(Loader default_loader) {
+  if (!question.target.empty()) return {installed_target(machine_, question.target)};
+  if (!question.states_needs() && question.loader.empty()) {
+    unjudged_ = framework_targets(machine_);
+    std::vector<Target> frameworks = worth_judging(unjudged_);
+    std::erase_if(unjudged_, [&](const Target& target) {
+      return any_where(frameworks, [&](const Target& each) {
+        return each.install.framework == target.install.framework;
+      });
+    });
+    if (!frameworks.empty()) return frameworks;
+  }
+  Target target = stated_target(question.needs, question.cuda);
+  target.loader = question.loader.empty()       ? default_loader
+                  : question.loader == "system" ? Loader::system
+                                                : Loader::cuload;
+  return {target};
+}
+
+void Session::prepare(Loader default_loader, Level default_level) {
+  std::vector<Target> targets = read_targets(default_loader);
+  for (Target& target : targets) target.gpus = std::max(question.gpus.value_or(1), 0);
+  const bool is_replay = snapshot_ && question == snapshot_->question &&
+                         options_.assignments.empty() &&
+                         options_.level.value_or(Level::compute) >= snapshot_->level &&
+                         snapshot_->observations.size() == targets.size();
+  const bool runs_code = !snapshot_ && options_.root.empty() && !assumes();
+  level_ = is_replay   ? snapshot_->level
+           : runs_code ? options_.level.value_or(default_level)
+                       : Level::files;
+  if (snapshot_ && !snapshot_->observations.empty()) {
+    machine_.observed = of_hardware_only(snapshot_->observations.front());
+  }
+
+  for (const Assumption& assumption :
+       parse_assumptions(question.assumed_drivers, question.assumed_gpus)) {
+    const Machine assumed = assuming(machine_, assumption, targets.front().gpus);
+    for (const Target& target : targets) trials_.push_back({assumed, target, assumption.str()});
+  }
+  for (size_t index = 0; index < targets.size() && !assumes(); ++index) {
+    trials_.push_back({machine_, targets[index]});
+    if (is_replay) trials_.back().machine.observed = snapshot_->observations[index];
+  }
+  for (Trial& trial : trials_) {
+    if (runs_code) {
+      probe(trial);
+    } else {
+      observe(trial.machine, trial.target, Level::files, {});
+    }
+  }
+}
+
+Verdict Session::judge(DiagnoseOptions options) const {
+  options.level = level_;
+  options.shell = shell();
+  Verdict verdict = diagnose_all(trials_, unjudged_, options);
+  ignore_findings(verdict, options_.ignored);
+  return verdict;
+}
+
+void Session::probe(Trial& trial) const {
   const bool shows_progress =
-      level != Level::files && is_terminal(stderr) && machine.variable("TERM") != "dumb";
+      level_ != Level::files && is_terminal(stderr) && current_variable("TERM") != "dumb";
   const Announce show = [&](const Progress& progress) {
     if (shows_progress) {
       show_on_one_line(text("{}{}: {}",
@@ -60,14 +191,14 @@ void probe(Machine& machine, Target& target, Level level, const Options& options
                             progress.step, progress.call));
     }
   };
-  observe(machine, target, level, [&](Job job, Observations& observed) {
+  observe(trial.machine, trial.target, level_, [&](Job job, Observations& observed) {
     // The child would hang in a folder that does not answer.
-    Machine safe = machine;
-    for (const std::string& folder : machine.avoided()) {
+    Machine safe = machine_;
+    for (const std::string& folder : machine_.avoided()) {
       safe = cured(safe, dropping(safe, "LD_LIBRARY_PATH", folder));
     }
     run_isolated(
-        {{program_path(), std::string(probe_argument)}, safe.environment, timeout_of(options)},
+        {{program_path(), std::string(probe_argument)}, safe.environment, timeout_of(options_)},
         std::move(job), observed, show);
   });
   if (shows_progress) show_on_one_line("");

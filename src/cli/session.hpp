@@ -1,23 +1,46 @@
-// From the options to a machine that has been probed, and the target to judge on it.
+// From the options to machines that have been probed, and the targets to judge on them.
 #pragma once
 
 #include "cli/options.hpp"
-#include "diagnostics/diagnose.hpp"
+#include "diagnostics/combine.hpp"
 
 namespace cuload::impl {
 
 /// The argument with which run_check starts itself to run NVIDIA's code.
 inline constexpr std::string_view probe_argument = "--serve-probe";
 
-/// The live machine, less the folders that do not answer.
-Machine reachable_machine(const Options& options);
+/// Its functions throw std::invalid_argument for misuse.
+class Session {
+ public:
+  /// Opens this machine, an image or a snapshot.
+  explicit Session(const Options& options);
 
-/// Throws std::invalid_argument.
-Target target_from(const Machine& machine, const Options& options, Loader default_loader);
+  /// The options' own, filled in from the snapshot's. It may be changed before `prepare`.
+  Question question;
 
-Shell shell_from(const Machine& machine, const Options& options);
+  [[nodiscard]] const Machine& machine() const { return machine_; }
+  [[nodiscard]] Shell shell() const;
 
-/// Runs NVIDIA's code in child processes, and shows on a terminal which step is running.
-void probe(Machine& machine, Target& target, Level level, const Options& options);
+  /// Reads the targets, and learns of each what the level allows. NVIDIA's code runs in child
+  /// processes, and a terminal shows which step is running.
+  void prepare(Loader default_loader, Level default_level);
+
+  [[nodiscard]] const std::vector<Trial>& trials() const { return trials_; }
+
+  /// Fills in the level and the shell.
+  [[nodiscard]] Verdict judge(DiagnoseOptions options) const;
+
+ private:
+  [[nodiscard]] bool assumes() const;
+  [[nodiscard]] std::vector<Target> read_targets(Loader default_loader);
+  void probe(Trial& trial) const;
+
+  const Options& options_;
+  std::optional<Snapshot> snapshot_;
+  Machine machine_;
+  Level level_ = Level::files;
+  std::vector<Trial> trials_;
+  std::vector<Target> unjudged_;
+};
 
 }  // namespace cuload::impl

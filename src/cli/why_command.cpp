@@ -34,22 +34,22 @@ std::vector<SearchedPlace> other_copies(const Inquiry& inquiry, const Resolved& 
 
 int why_command(const Options& options) {
   const Need asked = parse_need(options.subject);
-  Options narrowed = options;
+  Session session(options);
+  Question& question = session.question;
   // The other needs stay, since they settle which CUDA is meant.
-  if (narrowed.needs.empty() && !asked.version.known() && options.cuda.empty()) {
-    narrowed.needs = {"cudart"};
+  if (question.needs.empty() && !asked.version.known() && question.cuda.empty()) {
+    question.needs = {"cudart"};
   }
-  narrowed.needs.push_back(options.subject);
-  Machine machine = reachable_machine(options);
-  Target target = target_from(machine, narrowed, Loader::cuload);
-  probe(machine, target,
-        options.level.value_or(Level::files) == Level::files ? Level::files : Level::load, options);
+  question.needs.push_back(options.subject);
+  session.prepare(Loader::cuload, Level::files);
+  const Machine& machine = session.trials().front().machine;
+  const Target& target = session.trials().front().target;
 
   const Outcome outcome = resolve(machine, target);
   const Resolved* resolved = outcome.find(*asked.library);
   if (resolved == nullptr) {
     throw std::invalid_argument(
-        text("{} does not ask for {}.", options.target, asked.library->name));
+        text("{} does not ask for {}.", question.target, asked.library->name));
   }
   const Problem* problem = first_where(
       outcome.problems, [&](const Problem& each) { return each.need.library == asked.library; });
@@ -58,27 +58,21 @@ int why_command(const Options& options) {
   const std::vector<SearchedPlace> others = other_copies({machine, target, outcome}, *resolved);
   const bool works = !resolved->files.empty();
 
-  if (options.format == "json") {
-    print(render_json(SearchStory{std::string(asked.library->name), resolved->names,
-                                  works ? resolved->path : "", searched, others}));
-  } else {
-    const std::string loader = target.loader == Loader::cuload ? "cuload's loader"
-                               : target.loader == Loader::system
-                                   ? "The system's loader"
-                                   : std::string(target.install.framework->title);
-    std::string out =
-        text("{} looks for {} ({}) in:\n{}", loader, prose_list(resolved->names, "or"),
-             describe(resolved->need, outcome.cuda), render_places(searched, "  "));
-    if (!others.empty()) {
-      out += "\nCopies that it does not come to:\n" + render_places(others, "  ");
-    }
-    out += works ? text("\nIt takes {}.\n", printable(resolved->path))
-                 : "\nIt gets no usable copy. run_check, with the same options, gives the fix.\n";
-    if (problem != nullptr && problem->fault.kind != FaultKind::absent) {
-      out += printable(problem->fault.sentence()) + ".\n";
-    }
-    print(out);
+  const std::string loader = target.loader == Loader::cuload ? "cuload's loader"
+                             : target.loader == Loader::system
+                                 ? "The system's loader"
+                                 : std::string(target.install.framework->title);
+  std::string out = text("{} looks for {} ({}) in:\n{}", loader, prose_list(resolved->names, "or"),
+                         describe(resolved->need, outcome.cuda), render_places(searched, "  "));
+  if (!others.empty()) out += "\nCopies that it does not come to:\n" + render_places(others, "  ");
+  out += works ? text("\nIt takes {}.\n", printable(resolved->path))
+               : "\nIt gets no usable copy. run_check, with the same options, gives the fix.\n";
+  if (problem != nullptr && problem->fault.kind != FaultKind::absent) {
+    out += printable(problem->fault.sentence()) + ".\n";
   }
+  const SearchStory story{std::string(asked.library->name), resolved->names,
+                          works ? resolved->path : "", searched, others};
+  deliver(options, format_of(options) == "json" ? render_json(story) : out, out);
   return works ? exit_ok : exit_failed;
 }
 

@@ -4,6 +4,7 @@
 
 #include "catalog/releases.hpp"
 #include "diagnostics/driver_rules.hpp"
+#include "diagnostics/fitting_builds.hpp"
 #include "diagnostics/package_fixes.hpp"
 #include "search/release.hpp"
 #include "support/lists.hpp"
@@ -71,8 +72,10 @@ class GpuJudge {
         machine_(inquiry.machine),
         device_(device),
         architecture_(find_architecture(device.capability)),
-        gpu_(text("GPU {} ({}) has compute capability {}", device.index, device.name,
-                  device.capability.str())) {}
+        gpu_(text(
+            "{} has compute capability {}",
+            machine_.observed.assumed ? "The GPU" : text("GPU {} ({})", device.index, device.name),
+            device.capability.str())) {}
 
   std::optional<Finding> verdict() && {
     const Version cuda = inquiry_.outcome.cuda;
@@ -91,10 +94,15 @@ class GpuJudge {
         judge_library(resolved);
       }
     }
+    const FrameworkInstall& install = inquiry_.target.install;
     for (const std::string& file : inquiry_.outcome.other_files) {
-      // A library that the target links to may never be asked to run anything.
-      const bool is_target = &file == inquiry_.outcome.other_files.data();
-      judge_code(file, file, is_target ? Severity::error : Severity::warning, nullptr);
+      if (install.framework == nullptr) {
+        // A library that the target links to may never be asked to run anything.
+        const bool is_target = &file == inquiry_.outcome.other_files.data();
+        judge_code(file, file, is_target ? Severity::error : Severity::warning, nullptr);
+      } else if (fits_any(file_name(file), install.framework->kernels)) {
+        judge_code(file, install.title(), Severity::error, nullptr);
+      }
     }
     return std::move(worst_);
   }
@@ -107,6 +115,7 @@ class GpuJudge {
   }
 
   [[nodiscard]] Fix other_cuda_fix() const {
+    if (auto other = other_build_fix(inquiry_)) return *other;
     Fix fix{"Use a build that has code for this GPU.", "", false, true, ""};
     if (architecture_ == nullptr) return fix;
     if (has_dropped(inquiry_.outcome.cuda, device_.capability)) {
@@ -159,7 +168,7 @@ class GpuJudge {
     if (codes.empty()) return;
     const Version newest_ptx = ptx_of_driver(driver_cuda(inquiry_));
     const Strings evidence{text("{} has {}", file_name(file), list_code(codes))};
-    const Fix rebuild = library != nullptr
+    const Fix rebuild = library != nullptr || inquiry_.target.install.framework != nullptr
                             ? other_cuda_fix()
                             : advice(text("Use a build that has code for this GPU, or compile it "
                                           "with -gencode arch=compute_{0}{1},code=sm_{0}{1}.",

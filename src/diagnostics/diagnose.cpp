@@ -3,6 +3,7 @@
 #include "diagnostics/capability_rules.hpp"
 #include "diagnostics/device_rules.hpp"
 #include "diagnostics/driver_rules.hpp"
+#include "diagnostics/framework_rules.hpp"
 #include "diagnostics/library_rules.hpp"
 #include "diagnostics/presence_rules.hpp"
 #include "diagnostics/probe_rules.hpp"
@@ -34,15 +35,21 @@ class Investigation {
                                 return need.library == &driver_library();
                               });
     if (!needs_driver || !judge_platform()) explained.emplace_back(driver_library().name);
+    for (const Library& library : all_libraries()) {
+      if (options_.only && library.role != Role::driver &&
+          !contains(*options_.only, library.name)) {
+        explained.emplace_back(library.name);
+      }
+    }
     if (target.install.framework == nullptr || (target.install.has_cuda && !target.file.empty())) {
       judge_libraries(explained);
     }
     add(diagnose_releases(inquiry_));
     add(diagnose_probe(inquiry_, findings_));
-    std::stable_sort(findings_.begin(), findings_.end(),
-                     [](const Finding& a, const Finding& b) { return a.severity < b.severity; });
-    return {summarize(inquiry_, options_.level, std::move(findings_)), std::move(cure_),
-            std::move(uncured_)};
+    Verdict verdict{{}, std::move(cure_), std::move(uncured_)};
+    verdict.report.findings = std::move(findings_);
+    summarize(inquiry_, options_.level, verdict);
+    return verdict;
   }
 
  private:
@@ -52,6 +59,10 @@ class Investigation {
 
   void add(Diagnosis diagnosis, std::string_view library = {}) {
     if (diagnosis.finding.library.empty()) diagnosis.finding.library = library;
+    const Framework* framework = inquiry_.target.install.framework;
+    const bool is_of_machine = diagnosis.finding.library == driver_library().name ||
+                               diagnosis.finding.code == "path-timed-out";
+    if (framework != nullptr && !is_of_machine) diagnosis.finding.framework = framework->name;
     if (diagnosis.finding.severity != Severity::note) cure_.extend(diagnosis.cure);
     if (diagnosis.finding.severity == Severity::error && diagnosis.cure.empty()) {
       uncured_.push_back(diagnosis.finding.summary);
@@ -107,7 +118,10 @@ class Investigation {
          diagnose_libraries(cured_, target, {options_.shell, explained, options_.may_repair})) {
       add(std::move(diagnosis));
     }
-    if (target.loader != Loader::cuload || !options_.warn_for_ordinary_programs) return;
+    if (target.loader != Loader::cuload || !options_.warn_for_ordinary_programs ||
+        !target.file.empty()) {
+      return;
+    }
 
     Target ordinary = target;
     ordinary.loader = Loader::system;

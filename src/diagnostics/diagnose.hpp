@@ -12,12 +12,14 @@ struct DiagnoseOptions {
   Shell shell = Shell::bash;
   bool warn_for_ordinary_programs = false;  ///< Of what cuload's own loader gets past.
   bool may_repair = true;                   ///< Cures may write into the user's install.
+  std::optional<Strings> only{};            ///< Problems of other libraries are left out.
 };
 
 struct Verdict {
   Report report;
-  Cure cure;        ///< All the cures of the errors and warnings, in a row.
-  Strings uncured;  ///< The summaries of the errors that it leaves.
+  Cure cure;                ///< All the cures of the errors and warnings, in a row.
+  Strings uncured;          ///< The summaries of the errors that it leaves.
+  bool incomplete = false;  ///< Something that is needed could not be judged.
 };
 
 /// What the probe saw is in `machine.observed`.

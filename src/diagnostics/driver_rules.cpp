@@ -2,6 +2,7 @@
 
 #include "catalog/releases.hpp"
 #include "catalog/statuses.hpp"
+#include "diagnostics/fitting_builds.hpp"
 #include "machine/hardware.hpp"
 #include "machine/packages.hpp"
 #include "machine/patterns.hpp"
@@ -137,12 +138,31 @@ std::optional<Diagnosis> driver_too_old(const Inquiry& inquiry) {
   if (!diagnosis.cure.empty()) {
     fixes.push_back(cure_fix(inquiry.shell, inquiry.machine, diagnosis.cure));
   }
-  fixes.push_back(
-      {text("Use a build of the program for CUDA {}, which this driver runs.", supported.major), "",
-       false, true, ""});
+  fixes.push_back(other_build_fix(inquiry).value_or(
+      Fix{text("Use a build of the program for CUDA {}, which this driver runs.", supported.major),
+          "", false, true, ""}));
   fixes.push_back(newer_driver_fix(inquiry, least));
   diagnosis.finding.library = driver_library().name;
   return diagnosis;
+}
+
+/// A real driver that does not know a GPU does not list it, so only an assumed pair can be so.
+std::optional<Diagnosis> gpu_unknown_to_driver(const Inquiry& inquiry) {
+  const Observations& observed = inquiry.machine.observed;
+  for (const ObservedDevice& device :
+       observed.assumed ? observed.devices : std::vector<ObservedDevice>{}) {
+    const Architecture* architecture = find_architecture(device.capability);
+    if (architecture == nullptr || architecture->first_cuda <= observed.driver_cuda) continue;
+    const Toolkit* first = first_where(
+        all_toolkits(), [&](const Toolkit& each) { return each.cuda >= architecture->first_cuda; });
+    return Diagnosis{make_finding(
+        "driver-too-old",
+        text("Driver {} is older than GPUs of compute capability {}, which came with CUDA {}.",
+             driver_version(inquiry).str(), device.capability.str(),
+             architecture->first_cuda.str()),
+        {}, {newer_driver_fix(inquiry, first->driver)})};
+  }
+  return std::nullopt;
 }
 
 std::optional<Diagnosis> no_ptx_compiler(const Inquiry& inquiry) {
@@ -188,8 +208,8 @@ Version driver_cuda(const Inquiry& inquiry) {
 
 Diagnoses diagnose_driver(const Inquiry& inquiry, bool gpu_too_old) {
   Diagnoses diagnoses;
-  for (const auto rule :
-       {closed_nodes, no_nodes, no_uvm, no_fabric_manager, driver_too_old, no_ptx_compiler}) {
+  for (const auto rule : {closed_nodes, no_nodes, no_uvm, no_fabric_manager, gpu_unknown_to_driver,
+                          driver_too_old, no_ptx_compiler}) {
     if (rule == driver_too_old && gpu_too_old) continue;
     if (auto diagnosis = rule(inquiry)) diagnoses.push_back(std::move(*diagnosis));
   }
@@ -198,9 +218,10 @@ Diagnoses diagnose_driver(const Inquiry& inquiry, bool gpu_too_old) {
 
 Fix newer_driver_fix(const Inquiry& inquiry, Version least) {
   const Machine& machine = inquiry.machine;
-  const std::string_view where = is_wsl(machine)         ? " in Windows"
-                                 : is_container(machine) ? " on the host"
-                                                         : "";
+  const std::string_view where = is_wsl(machine) ? " in Windows"
+                                 : is_container(machine) || machine.observed.assumed
+                                     ? " on the host"
+                                     : "";
   const bool has_command = where.empty() && least.known() && distribution_of(machine) == "ubuntu";
   return root_fix(text("Upgrade the driver{}{}, then reboot.", where,
                        least.known() ? text(" to {} or newer", least.str()) : ""),

@@ -343,6 +343,12 @@ class Examination {
       finding.fixes.push_back(root_fix(
           "Refresh the loader's cache, which is older than this install.", "sudo ldconfig"));
     }
+    const Framework* framework = inquiry_.target.install.framework;
+    if (framework != nullptr && framework->wheels == WheelUse::on_request &&
+        seen.place.origin == "pip") {
+      finding.fixes.push_back(advice(
+          text("Have the script {}. One that does is not affected.", framework->wheel_request)));
+    }
     if (!cure_ && finding.fixes.empty()) {
       finding.fixes.push_back(advice(
           text("Put {} on the program's RUNPATH, or in /etc/ld.so.conf.d.", seen.place.folder)));

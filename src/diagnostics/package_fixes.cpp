@@ -1,6 +1,7 @@
 #include "diagnostics/package_fixes.hpp"
 
 #include "catalog/releases.hpp"
+#include "diagnostics/fitting_builds.hpp"
 #include "machine/python.hpp"
 #include "search/release.hpp"
 #include "support/lists.hpp"
@@ -14,7 +15,14 @@ constexpr std::string_view manager_names[] = {"pip", "uv", "conda", "apt", "dnf"
 struct Channel {
   Manager manager;
   std::string home{};
+  std::string beside{};  ///< The site whose pip installs into `home`, where that is a folder apart.
 };
+
+/// Whether the framework finds NVIDIA's wheels in its environment without help.
+bool uses_wheels(const FrameworkInstall& install) {
+  return install.framework != nullptr && install.framework->wheels >= WheelUse::on_its_path &&
+         !install.requirements.empty();
+}
 
 Channel channel_of(const Package& package) {
   return {package.is_wheel() ? Manager::pip : package.manager, package.home};
@@ -23,6 +31,8 @@ Channel channel_of(const Package& package) {
 /// That of the file to replace, else of the libraries that work, else of the active environment.
 Channel choose_channel(const Inquiry& inquiry, const std::string& replacing, Version cuda) {
   const Machine& machine = inquiry.machine;
+  const FrameworkInstall& install = inquiry.target.install;
+  if (uses_wheels(install)) return {Manager::pip, install.site};
   Strings files{replacing};
   for (const Resolved& resolved : inquiry.outcome.libraries) {
     if (resolved.need.library->role != Role::driver) files.push_back(resolved.path);
@@ -36,10 +46,15 @@ Channel choose_channel(const Inquiry& inquiry, const std::string& replacing, Ver
       return channel_of(owners.front());
     }
   }
-  const Strings sites = sites_near(machine, inquiry.target);
+  Strings sites = sites_near(machine, inquiry.target);
+  std::erase_if(sites, [](const std::string& site) { return !site.ends_with("-packages"); });
   const std::string venv = machine.variable("VIRTUAL_ENV");
   const bool has_wheels = cuda.major >= first_wheel_cuda && !sites.empty();
-  if (has_wheels && !venv.empty()) return {Manager::pip, sites.front()};
+  const bool in_venv =
+      !venv.empty() ||
+      (has_wheels &&
+       machine.is_file(path_in(parent_of(parent_of(parent_of(sites.front()))), "pyvenv.cfg")));
+  if (has_wheels && in_venv) return {Manager::pip, sites.front()};
   if (machine.is_folder(conda)) return {Manager::conda, conda};
   if (has_wheels && inquiry.target.loader == Loader::framework) {
     return {Manager::pip, sites.front()};
@@ -103,6 +118,10 @@ std::string package_for(const Inquiry& inquiry, const Channel& channel, const So
   const Library& library = *sought.need.library;
   const Version cuda = full_cuda(inquiry, sought.cuda);
   if (channel.manager == Manager::pip) {
+    const Requirement* pin = inquiry.target.install.requirement_for(library);
+    if (pin != nullptr && pin->is_exact() && pin->least >= sought.need.version) {
+      return pin->name + pin->specifier;
+    }
     const bool ranged = needs_range(sought) || sought.cuda.major >= first_merged_wheel_cuda;
     return wheel_name(sought) + (ranged ? version_range(inquiry, sought) : "");
   }
@@ -154,7 +173,9 @@ Cure reaching(const Inquiry& inquiry, const Channel& channel, const Sought& soug
       });
   const bool in_the_way = !replacing.empty() && owners_of(machine, replacing).empty();
   Cure cure;
-  if (inquiry.target.loader != Loader::cuload && (in_the_way || (!is_system && !is_searched))) {
+  const bool finds_it =
+      is_system || is_searched || (uses_wheels(inquiry.target.install) && channel.beside.empty());
+  if (inquiry.target.loader != Loader::cuload && (in_the_way || !finds_it)) {
     cure = prepending({folder});
   }
   const bool has_bare_names =
@@ -183,13 +204,49 @@ std::string install_command(const Inquiry& inquiry, const Channel& channel,
                             const Strings& packages) {
   const std::string names = command_line(inquiry.shell, packages);
   switch (channel.manager) {
-    case Manager::pip: return text("{} {}", pip_command(inquiry, channel.home, "install"), names);
+    case Manager::pip:
+      return channel.beside.empty()
+                 ? text("{} {}", pip_command(inquiry, channel.home, "install"), names)
+                 : text("{} --no-deps --target {} {}",
+                        pip_command(inquiry, channel.beside, "install"),
+                        quote(inquiry.shell, channel.home), names);
     case Manager::conda:
       return text("{} -c conda-forge {}", conda_command(inquiry, channel.home), names);
     case Manager::apt: return "sudo apt-get install " + names;
     case Manager::dnf: return "sudo dnf install " + names;
     default: return {};
   }
+}
+
+/// pip keeps one release of a wheel, so a major that another framework cannot use goes into a
+/// folder apart.
+Channel sparing_others(const Inquiry& inquiry, Channel channel,
+                       const std::vector<Sought>& libraries) {
+  const std::string links = links_folder(inquiry);
+  const bool would_replace = any_where(libraries, [&](const Sought& sought) {
+    return any_where(inquiry.target.install.held_by_others, [&](const Requirement& held) {
+      return held.name == wheel_name(sought) && held.least.major != major_of(sought);
+    });
+  });
+  if (channel.manager != Manager::pip || !would_replace || links.empty()) return channel;
+  return {Manager::pip, links + "-wheels", channel.home};
+}
+
+/// The framework's own extra, which also brings what is not a library, such as ptxas.
+std::string extra_for(const FrameworkInstall& install, const Library& library) {
+  const Requirement* requirement = install.requirement_for(library);
+  if (!uses_wheels(install) || requirement == nullptr || requirement->extra.empty()) return {};
+  return text("{}[{}]=={}", install.gpu_package->name, requirement->extra,
+              install.gpu_package->version);
+}
+
+/// The wheel that holds a library of NVIDIA's that is not in the catalogue: libcufile.so.0.
+const Requirement* requirement_holding(const FrameworkInstall& install, const std::string& soname) {
+  const Strings pieces = words(lower(soname), "._");
+  if (pieces.empty() || !soname.starts_with("lib")) return nullptr;
+  return first_where(install.requirements, [&](const Requirement& each) {
+    return fits_any(each.name, text("nvidia-{0} nvidia-{0}-cu??", pieces.front().substr(3)));
+  });
 }
 
 Fix download_fix(const Channel& channel, std::string summary, std::string command) {
@@ -213,13 +270,18 @@ std::string pip_command(const Inquiry& inquiry, const std::string& site, std::st
 Fix install_fix(const Inquiry& inquiry, const std::vector<Sought>& libraries,
                 const std::string& replacing) {
   const Version cuda = libraries.front().cuda;
-  const Channel channel = choose_channel(inquiry, replacing, cuda);
+  const Channel channel =
+      sparing_others(inquiry, choose_channel(inquiry, replacing, cuda), libraries);
   Strings titles;
   Strings packages;
   Cure cure;
   for (const Sought& sought : libraries) {
     titles.push_back(describe(sought.need, sought.cuda));
-    add_once(packages, package_for(inquiry, channel, sought));
+    const std::string extra =
+        channel.beside.empty() ? extra_for(inquiry.target.install, *sought.need.library) : "";
+    if (!extra.empty()) add_once(packages, extra);
+    if (extra.empty() || needs_range(sought))
+      add_once(packages, package_for(inquiry, channel, sought));
     cure.extend(reaching(inquiry, channel, sought, replacing));
   }
   const std::string what = libraries.size() > 1 ? "them" : titles.front();
@@ -236,7 +298,7 @@ Fix install_fix(const Inquiry& inquiry, const std::vector<Sought>& libraries,
   for (const Package& owner :
        replacing.empty() ? std::vector<Package>{} : owners_of(inquiry.machine, replacing)) {
     // The wheels for each CUDA write to one folder.
-    if (owner.is_wheel() && owner.name.starts_with("nvidia-") &&
+    if (owner.is_wheel() && owner.name.starts_with("nvidia-") && channel.beside.empty() &&
         owner.name != wheel_name(libraries.front())) {
       commands.push_back(text("{} {}", pip_command(inquiry, owner.home, "uninstall"),
                               quote(inquiry.shell, owner.name)));
@@ -247,7 +309,10 @@ Fix install_fix(const Inquiry& inquiry, const std::vector<Sought>& libraries,
   return download_fix(
       channel,
       text("Install {}{}.", what,
-           channel.manager >= Manager::apt ? " from NVIDIA's package repository" : ""),
+           channel.manager >= Manager::apt ? " from NVIDIA's package repository"
+           : channel.beside.empty()
+               ? ""
+               : " into a folder apart, as another framework here needs another major"),
       join(commands, " && "));
 }
 
@@ -259,6 +324,11 @@ Fix reinstall_fix(const Inquiry& inquiry, const Package& package) {
   if (package.is_wheel()) {
     command = text("{} --force-reinstall --no-deps {}",
                    pip_command(inquiry, package.home, "install"), pinned("=="));
+    const auto& own = inquiry.target.install.gpu_package;
+    for (const std::string& option :
+         own && own->name == package.name ? index_options(inquiry.target) : Strings{}) {
+      command += " " + quote(inquiry.shell, option);
+    }
   }
   if (package.manager == Manager::conda) {
     command = text("{} --force-reinstall -c conda-forge {}", conda_command(inquiry, package.home),
@@ -280,6 +350,14 @@ Fix untangle_fix(const Inquiry& inquiry, const std::vector<Package>& packages,
 }
 
 Fix host_library_fix(const Inquiry& inquiry, const std::string& soname, const std::string& near) {
+  const FrameworkInstall& install = inquiry.target.install;
+  if (const Requirement* wheel = requirement_holding(install, soname)) {
+    return download_fix(
+        {Manager::pip},
+        text("Install {}, which {} asks for.", wheel->name, install.framework->title),
+        text("{} --force-reinstall --no-deps {}", pip_command(inquiry, install.site, "install"),
+             quote(inquiry.shell, wheel->name + wheel->specifier)));
+  }
   const HostLibrary* row =
       first_where(host_libraries, [&](const HostLibrary& each) { return each.soname == soname; });
   const std::string prefix =

@@ -4,7 +4,6 @@
 #include "diagnostics/driver_rules.hpp"
 #include "diagnostics/fault_fixes.hpp"
 #include "diagnostics/package_fixes.hpp"
-#include "machine/hardware.hpp"
 #include "search/release.hpp"
 #include "support/lists.hpp"
 
@@ -112,23 +111,6 @@ void add_overlaps(const Inquiry& inquiry, const Resolved& resolved, Findings& fi
   findings.back().library = resolved.need.library->name;
 }
 
-Finding cpu_build(const Inquiry& inquiry, const std::vector<Package>& installed) {
-  const FrameworkInstall& install = inquiry.target.install;
-  const Framework& framework = *install.framework;
-  if (installed.size() > 1) {
-    return conflict_finding(inquiry, installed, "the files on disk are those of the CPU build");
-  }
-  const Version release = std::min(install.version, framework.last_gpu_release_on_pypi);
-  const std::string command = text(
-      "{} {} && {} {}=={}", pip_command(inquiry, install.site, "uninstall"), framework.cpu_package,
-      pip_command(inquiry, install.site, "install"), framework.gpu_package, release.str());
-  return make_finding(
-      "cpu-only-build",
-      text("This {} {} was built without CUDA.", framework.title, install.version.str()),
-      {text("its version file in {} names no CUDA", install.site)},
-      {{text("Replace it with {}.", framework.gpu_package), command, false, true, ""}});
-}
-
 }  // namespace
 
 Version runtime_version(const Inquiry& inquiry) {
@@ -164,40 +146,6 @@ std::vector<Finding> diagnose_releases(const Inquiry& inquiry) {
   }
   add_bad_releases(inquiry, findings);
   add_version_notes(inquiry, findings);
-  return findings;
-}
-
-std::vector<Finding> diagnose_framework(const Inquiry& inquiry) {
-  const FrameworkInstall& install = inquiry.target.install;
-  if (install.framework == nullptr) return {};
-  const Framework& framework = *install.framework;
-  std::vector<Package> installed = wheels_in(inquiry.machine, install.site);
-  std::erase_if(installed, [&](const Package& each) {
-    return each.name != framework.gpu_package && each.name != framework.cpu_package;
-  });
-
-  Findings findings;
-  if (!install.has_cuda) {
-    findings.push_back(cpu_build(inquiry, installed));
-  } else if (inquiry.target.file.empty()) {
-    findings.push_back(make_finding(
-        "package-files-missing",
-        text("{}'s own library is missing from {}.", framework.title, install.site), {},
-        {installed.empty() ? advice(text("Reinstall {}.", framework.gpu_package))
-                           : reinstall_fix(inquiry, installed.back())}));
-  }
-  const bool needs_flag = install.version >= framework.cpu_flag_since ||
-                          has_text(inquiry.target.file, text("_{}.", framework.cpu_flag));
-  if (needs_flag && !missing_cpu_flags(inquiry.machine, framework.cpu_flag).empty()) {
-    findings.push_back(
-        make_finding("cpu-feature-missing",
-                     text("{} {} needs a CPU with {}, and this one has none.", framework.title,
-                          install.version.str(), upper(framework.cpu_flag)),
-                     {text("/proc/cpuinfo does not list {}", framework.cpu_flag)},
-                     {advice("In a virtual machine, pass the host's CPU model through."),
-                      advice(text("Use a no{} build of a release before {}.", framework.cpu_flag,
-                                  framework.cpu_flag_since.str()))}));
-  }
   return findings;
 }
 

@@ -16,7 +16,4 @@ std::optional<Finding> older_than_headers(const Inquiry& inquiry, const Resolved
 
 std::vector<Finding> diagnose_releases(const Inquiry& inquiry);
 
-/// A framework without CUDA, or one that this CPU cannot run.
-std::vector<Finding> diagnose_framework(const Inquiry& inquiry);
-
 }  // namespace cuload::impl

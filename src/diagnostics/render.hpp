@@ -12,6 +12,13 @@ std::string_view name_of(Severity severity);
 std::string_view name_of(Status status);
 std::string_view name_of(Level level);
 std::string_view name_of(Health health);
+std::string_view name_of(GpuOutcome outcome);
+
+/// Of a library or a framework, by its name.
+std::string title_of(const std::string& name);
+
+/// The verdict in one sentence.
+std::string headline_of(const Report& report);
 
 /// What `run_check why` tells of one library.
 struct SearchStory {
@@ -24,6 +31,7 @@ struct SearchStory {
 
 std::string render_json(const SearchStory& story);
 std::string render_text(const Report& report, bool colour);
+std::string render_text(const Finding& finding);
 std::string render_json(const Report& report);
 std::string render_json(const Finding& finding);
 

@@ -1,16 +1,10 @@
-#include <nlohmann/json.hpp>
-
+#include "diagnostics/json.hpp"
 #include "diagnostics/render.hpp"
 
 namespace cuload::impl {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
-constexpr int schema = 1;
-
-Json or_null(const std::string& value) { return value.empty() ? Json() : Json(value); }
-Json or_null(const Version& version) { return or_null(version.str()); }
+using Json = OrderedJson;
 
 template <class Item, class Convert>
 Json list_of(const std::vector<Item>& items, Convert convert) {
@@ -41,7 +35,9 @@ Json finding_json(const Finding& finding) {
           {"fixes", list_of(finding.fixes, fix_json)},
           {"also_affects", finding.also_affects},
           {"looked_for", or_null(finding.looked_for)},
-          {"searched", list_of(finding.searched, place_json)}};
+          {"searched", list_of(finding.searched, place_json)},
+          {"framework", or_null(finding.framework)},
+          {"ignored", finding.ignored}};
 }
 
 Json device_json(const DeviceInfo& device) {
@@ -57,7 +53,15 @@ Json library_json(const LibraryInfo& library) {
           {"version", or_null(library.version)},
           {"path", or_null(library.path)},
           {"found_via", or_null(library.found_via)},
-          {"health", name_of(library.health)}};
+          {"health", name_of(library.health)},
+          {"framework", or_null(library.framework)}};
+}
+
+Json framework_json(const FrameworkInfo& framework) {
+  return {{"name", framework.name},
+          {"version", or_null(framework.version)},
+          {"cuda", or_null(framework.cuda)},
+          {"health", name_of(framework.health)}};
 }
 
 Json driver_json(const DriverInfo& driver) {
@@ -68,17 +72,19 @@ Json driver_json(const DriverInfo& driver) {
           {"health", name_of(driver.health)}};
 }
 
-/// A file name need not be UTF-8, and JSON must be.
+}  // namespace
+
+Json or_null(const std::string& value) { return value.empty() ? Json() : Json(value); }
+Json or_null(const Version& version) { return or_null(version.str()); }
+
 std::string dump(const Json& json) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
-}  // namespace
-
 std::string render_json(const Finding& finding) { return dump(finding_json(finding)); }
 
 std::string render_json(const SearchStory& story) {
-  return dump({{"schema", schema},
+  return dump({{"schema", json_schema},
                {"library", story.library},
                {"looked_for", story.looked_for},
                {"path", or_null(story.path)},
@@ -86,20 +92,24 @@ std::string render_json(const SearchStory& story) {
                {"not_reached", list_of(story.not_reached, place_json)}});
 }
 
-std::string render_json(const Report& report) {
-  return dump({{"schema", schema},
-               {"status", name_of(report.status)},
-               {"level", name_of(report.level)},
-               {"target", or_null(report.target)},
-               {"loader", report.loader},
-               {"cuda", or_null(report.cuda)},
-               {"driver", driver_json(report.driver)},
-               {"gpus", name_of(report.gpus)},
-               {"devices", list_of(report.devices, device_json)},
-               {"libraries", list_of(report.libraries, library_json)},
-               {"findings", list_of(report.findings, finding_json)},
-               {"not_checked", report.not_checked}});
+Json report_json(const Report& report) {
+  return {{"schema", json_schema},
+          {"status", name_of(report.status)},
+          {"level", name_of(report.level)},
+          {"target", or_null(report.target)},
+          {"loader", report.loader},
+          {"cuda", or_null(report.cuda)},
+          {"driver", driver_json(report.driver)},
+          {"gpus", name_of(report.gpus)},
+          {"devices", list_of(report.devices, device_json)},
+          {"libraries", list_of(report.libraries, library_json)},
+          {"findings", list_of(report.findings, finding_json)},
+          {"not_checked", report.not_checked},
+          {"frameworks", list_of(report.frameworks, framework_json)},
+          {"gpu_outcome", name_of(report.gpu_outcome)}};
 }
+
+std::string render_json(const Report& report) { return dump(report_json(report)); }
 
 }  // namespace cuload::impl
 

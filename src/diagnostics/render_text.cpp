@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "catalog/frameworks.hpp"
 #include "catalog/libraries.hpp"
 #include "diagnostics/render.hpp"
 #include "support/lists.hpp"
@@ -12,6 +13,8 @@ constexpr std::string_view severity_names[] = {"error", "warning", "note"};
 constexpr std::string_view status_names[] = {"pass", "warn", "incomplete", "fail"};
 constexpr std::string_view level_names[] = {"files", "load", "compute"};
 constexpr std::string_view health_names[] = {"ok", "failed", "unchecked"};
+constexpr std::string_view gpu_outcome_names[] = {"unchecked", "not-wanted", "absent", "unusable",
+                                                  "usable"};
 
 constexpr std::string_view green = "32";
 constexpr std::string_view yellow = "33";
@@ -29,12 +32,6 @@ std::string_view pick(const std::string_view (&table)[size], Enum value) {
   return table[static_cast<size_t>(value)];
 }
 
-std::string title_of(const std::string& name) {
-  const Library* library = find_library(name);
-  if (library == &runtime_library()) return "Runtime";
-  return library != nullptr ? std::string(library->title) : name;
-}
-
 std::string or_unknown(const Version& version) {
   return version.known() ? version.str() : "unknown";
 }
@@ -46,14 +43,18 @@ class TextReport {
   std::string render() && {
     out_ = text("{}: {}\n\n",
                 paint(upper(name_of(report_.status)), pick(status_colours, report_.status)),
-                printable(headline()));
+                printable(headline_of(report_)));
     add_gpus();
     add_driver();
-    for (const LibraryInfo& library : report_.libraries) {
-      layer(library.health, title_of(library.name),
-            library.path.empty()
-                ? "no usable copy"
-                : text("{:<10} {} ({})", library.version.str(), library.path, library.found_via));
+    if (report_.frameworks.size() < 2)
+      add_libraries(report_.frameworks.empty() ? "" : report_.frameworks.front().name);
+    for (const FrameworkInfo& framework :
+         report_.frameworks.size() > 1 ? report_.frameworks : std::vector<FrameworkInfo>{}) {
+      out_ += "\n";
+      layer(framework.health, title_of(framework.name),
+            text("{:<10} {}", framework.version.str(),
+                 framework.cuda.known() ? "for CUDA " + framework.cuda.str() : "without CUDA"));
+      add_libraries(framework.name);
     }
     for (const Finding& finding : report_.findings) add_finding(finding);
     if (!report_.not_checked.empty()) out_ += "\n";
@@ -63,37 +64,29 @@ class TextReport {
     return std::move(out_);
   }
 
+  std::string render(const Finding& finding) && {
+    add_finding(finding);
+    return std::move(out_);
+  }
+
  private:
   [[nodiscard]] std::string paint(std::string_view words, std::string_view colour) const {
     return colour_ ? text("\x1b[{}m{}\x1b[0m", colour, words) : std::string(words);
   }
 
-  [[nodiscard]] std::string headline() const {
-    const std::string subject = !report_.target.empty() ? report_.target
-                                : report_.cuda.known()  ? "CUDA " + report_.cuda.str()
-                                                        : "CUDA";
-    if (report_.status == Status::fail && !report_.findings.empty()) {
-      return report_.findings.front().summary;
-    }
-    if (report_.status == Status::incomplete) {
-      return text("No fault was found, but {} could not be judged in full.", subject);
-    }
-    const bool on_gpus = report_.gpus == Health::ok;
-    const auto working =
-        std::count_if(report_.devices.begin(), report_.devices.end(),
-                      [](const DeviceInfo& each) { return each.health == Health::ok; });
-    const std::string claim =
-        report_.level == Level::files ? text("The files that {} needs are in order", subject)
-        : !on_gpus                    ? text("The libraries that {} needs load", subject)
-        : report_.level == Level::load
-            ? text("{} loads and sees {}", subject, counted(working, "GPU"))
-            : text("{} computes correctly on {}", subject, counted(working, "GPU"));
-    return claim + (report_.status == Status::warn ? ", with warnings." : ".");
-  }
-
   void layer(Health health, std::string_view label, const std::string& detail) {
     out_ += text("  {} {:<9} {}\n", paint(pick(health_marks, health), pick(health_colours, health)),
                  label, printable(detail));
+  }
+
+  void add_libraries(const std::string& framework) {
+    for (const LibraryInfo& library : report_.libraries) {
+      if (library.framework != framework) continue;
+      layer(library.health, title_of(library.name),
+            library.path.empty()
+                ? "no usable copy"
+                : text("{:<10} {} ({})", library.version.str(), library.path, library.found_via));
+    }
   }
 
   void add_gpus() {
@@ -105,9 +98,11 @@ class TextReport {
       add_once(kinds, count > 1 ? text("{} x {}", count, device.name) : device.name);
     }
     layer(report_.gpus, "GPU",
-          !kinds.empty()                   ? join(kinds, ", ")
-          : report_.gpus == Health::failed ? "none usable"
-                                           : "not checked");
+          !kinds.empty()                                  ? join(kinds, ", ")
+          : report_.gpu_outcome == GpuOutcome::absent     ? "none there"
+          : report_.gpus == Health::failed                ? "none usable"
+          : report_.gpu_outcome == GpuOutcome::not_wanted ? "none wanted"
+                                                          : "not checked");
     for (const DeviceInfo& device : report_.devices) {
       if (!device.compute_capability.known()) continue;
       out_ += text(
@@ -132,7 +127,7 @@ class TextReport {
   void add_finding(const Finding& finding) {
     const bool is_cause =
         &finding == report_.findings.data() && finding.severity == Severity::error;
-    std::string label(is_cause ? "cause" : name_of(finding.severity));
+    std::string label(is_cause ? "cause" : finding.ignored ? "ignored" : name_of(finding.severity));
     label.replace(0, 1, upper(label.substr(0, 1)));
     out_ += text("\n{} [{}]: {}\n", paint(label, pick(severity_colours, finding.severity)),
                  finding.code, printable(finding.summary));
@@ -162,6 +157,48 @@ std::string_view name_of(Severity severity) { return pick(severity_names, severi
 std::string_view name_of(Status status) { return pick(status_names, status); }
 std::string_view name_of(Level level) { return pick(level_names, level); }
 std::string_view name_of(Health health) { return pick(health_names, health); }
+std::string_view name_of(GpuOutcome outcome) { return pick(gpu_outcome_names, outcome); }
+
+std::string title_of(const std::string& name) {
+  if (const Library* library = find_library(name)) {
+    return library == &runtime_library() ? "Runtime" : std::string(library->title);
+  }
+  const Framework* framework = find_framework(name);
+  return framework != nullptr ? std::string(framework->title) : name;
+}
+
+std::string headline_of(const Report& report) {
+  const std::string subject = !report.target.empty() ? report.target
+                              : report.cuda.known()  ? "CUDA " + report.cuda.str()
+                                                     : "CUDA";
+  if (report.status == Status::fail && !report.findings.empty()) {
+    return report.findings.front().summary;
+  }
+  if (report.status == Status::incomplete) {
+    return text("No fault was found, but {} could not be judged in full.", subject);
+  }
+  if (any_where(report.findings, [](const Finding& each) { return each.ignored; })) {
+    return text("No error was found in {} but those that are ignored.", subject);
+  }
+  // The title of one framework has no "and" in it.
+  const std::string_view s = report.frameworks.size() > 1 && has_text(subject, " and ") ? "" : "s";
+  const bool on_gpus = report.gpus == Health::ok;
+  const auto working =
+      std::count_if(report.devices.begin(), report.devices.end(),
+                    [](const DeviceInfo& each) { return each.health == Health::ok; });
+  const std::string claim =
+      report.level == Level::files ? text("The files that {} need{} are in order", subject, s)
+      : !on_gpus                   ? text("The libraries that {} need{} load", subject, s)
+      : report.level == Level::load
+          ? text("{0} load{1} and see{1} {2}", subject, s, counted(working, "GPU"))
+          : text("{} compute{} correctly on {}", subject, s, counted(working, "GPU"));
+  return claim + (report.status == Status::warn ? ", with warnings." : ".");
+}
+
+std::string render_text(const Finding& finding) {
+  const Report none;
+  return TextReport(none, false).render(finding).substr(1);
+}
 
 std::string render_text(const Report& report, bool colour) {
   return TextReport(report, colour).render();

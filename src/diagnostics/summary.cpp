@@ -9,7 +9,6 @@
 namespace cuload::impl {
 namespace {
 
-/// Findings about the GPUs themselves, and not about the driver that comes with them.
 constexpr std::string_view device_codes[] = {"no-gpu", "too-few-gpus", "devices-hidden",
                                              "device-permission-denied", "container-without-gpu"};
 
@@ -38,7 +37,8 @@ void add_libraries(const Inquiry& inquiry, Report& report) {
     }
     report.libraries.push_back({std::string(library.name),
                                 version_of(inquiry.machine, resolved.path), resolved.path,
-                                resolved.place.origin, health});
+                                resolved.place.origin, health,
+                                report.frameworks.empty() ? "" : report.frameworks.front().name});
   }
 }
 
@@ -95,18 +95,31 @@ int add_devices(const Inquiry& inquiry, Report& report) {
     report.devices.push_back(
         {device.index, device.name, device.capability, health, device.verified});
   }
-  if (report.level == Level::files && inquiry.target.gpus > 0) {
+  if (report.level == Level::files && inquiry.target.gpus > 0 && observed.devices.empty()) {
     for (const KernelGpu& gpu : kernel_gpus(inquiry.machine)) {
       report.devices.push_back(
           {static_cast<int>(report.devices.size()), gpu.model, {}, Health::unchecked, {}});
     }
   }
-  const bool failed = has_error(
-      report, [](const Finding& each) { return contains(device_codes, each.code) || each.device; });
+  const bool failed = has_error(report, is_about_devices);
   report.gpus = failed                                        ? Health::failed
                 : proven > 0 && proven >= inquiry.target.gpus ? Health::ok
                                                               : Health::unchecked;
   return proven;
+}
+
+GpuOutcome gpu_outcome_of(const Target& target, const Report& report) {
+  if (target.gpus == 0) return GpuOutcome::not_wanted;
+  if (has_error(report, [](const Finding& each) { return each.code == "no-gpu"; })) {
+    return GpuOutcome::absent;
+  }
+  const bool is_held =
+      report.gpus != Health::ok &&
+      any_where(report.findings, [](const Finding& each) { return each.code == "gpu-busy"; });
+  if (is_held || report.gpus == Health::failed || report.driver.health == Health::failed) {
+    return GpuOutcome::unusable;
+  }
+  return report.gpus == Health::ok ? GpuOutcome::usable : GpuOutcome::unchecked;
 }
 
 /// A target that links to nothing of CUDA's may still open it by name, which cannot be seen.
@@ -123,37 +136,54 @@ bool shows_no_needs(const Inquiry& inquiry) {
 
 }  // namespace
 
-Report summarize(const Inquiry& inquiry, Level level, std::vector<Finding> findings) {
+bool is_about_devices(const Finding& finding) {
+  return contains(device_codes, finding.code) || finding.device;
+}
+
+void summarize(const Inquiry& inquiry, Level level, Verdict& verdict) {
   const Target& target = inquiry.target;
   const Observations& observed = inquiry.machine.observed;
   const Framework* framework = target.install.framework;
-  Report report;
+  Report& report = verdict.report;
   report.level = level;
-  report.target = framework != nullptr
-                      ? text("{} {}", framework->title, target.install.version.str())
-                      : target.file;
+  report.target = framework != nullptr ? target.install.title() : target.file;
   report.loader = framework != nullptr              ? framework->name
                   : target.loader == Loader::system ? "system"
                                                     : "cuload";
   report.cuda = runtime_version(inquiry);
-  report.findings = std::move(findings);
+  if (framework != nullptr) {
+    const bool failed =
+        has_error(report, [](const Finding& each) { return !each.framework.empty(); });
+    report.frameworks = {{std::string(framework->name), target.install.version, target.cuda,
+                          failed ? Health::failed : Health::ok}};
+  }
   add_libraries(inquiry, report);
   add_driver(inquiry, report);
   const int proven = add_devices(inquiry, report);
+  report.gpu_outcome = gpu_outcome_of(target, report);
 
   append(report.not_checked, observed.not_checked);
   if (!report.cuda.known() && framework == nullptr) {
     report.not_checked.emplace_back(
         "the driver against the target's CUDA: its files do not show which that is");
   }
+  if (const auto& unrecorded = inquiry.machine.inventory().unrecorded; !unrecorded.empty()) {
+    report.not_checked.push_back(text("{} that the snapshot has no record of, such as {}",
+                                      counted(std::ssize(unrecorded), "path"),
+                                      *unrecorded.begin()));
+  }
   bool incomplete = any_where(observed.failures, [](const StepFailure& each) {
     return each.kind == FailureKind::not_started;
   });
   if (target.gpus == 0) {
     report.not_checked.emplace_back("the driver and the GPUs: none was asked for");
+  } else if (observed.assumed) {
+    report.not_checked.emplace_back("the machine itself: its driver and its GPUs are assumed");
   } else if (level == Level::files) {
-    report.not_checked.emplace_back(
-        "whether the driver starts, and the GPUs' compute capability: level files runs no code");
+    report.not_checked.emplace_back(observed.devices.empty()
+                                        ? "whether the driver starts, and the GPUs' compute "
+                                          "capability: level files runs no code"
+                                        : "whether the libraries load: level files runs no code");
   } else if (observed.devices.empty()) {
     report.not_checked.emplace_back(
         level == Level::compute ? "compute capability and work on a GPU: none could be reached"
@@ -168,13 +198,19 @@ Report summarize(const Inquiry& inquiry, Level level, std::vector<Finding> findi
     incomplete = true;
   }
 
-  const Severity worst =
-      report.findings.empty() ? Severity::note : report.findings.front().severity;
-  report.status = worst == Severity::error     ? Status::fail
-                  : incomplete                 ? Status::incomplete
-                  : worst == Severity::warning ? Status::warn
-                                               : Status::pass;
-  return report;
+  verdict.incomplete = incomplete;
+  settle(verdict);
+}
+
+void settle(Verdict& verdict) {
+  std::vector<Finding>& findings = verdict.report.findings;
+  std::stable_sort(findings.begin(), findings.end(),
+                   [](const Finding& a, const Finding& b) { return a.severity < b.severity; });
+  const Severity worst = findings.empty() ? Severity::note : findings.front().severity;
+  verdict.report.status = worst == Severity::error     ? Status::fail
+                          : verdict.incomplete         ? Status::incomplete
+                          : worst == Severity::warning ? Status::warn
+                                                       : Status::pass;
 }
 
 }  // namespace cuload::impl

@@ -1,13 +1,16 @@
 #pragma once
 
-#include <cuload/report.hpp>
-#include <vector>
-
-#include "diagnostics/inquiry.hpp"
+#include "diagnostics/diagnose.hpp"
 
 namespace cuload::impl {
 
-/// Adds to the findings the state of each layer, what was not checked, and the status.
-Report summarize(const Inquiry& inquiry, Level level, std::vector<Finding> findings);
+/// About the GPUs themselves, and not about the driver that comes with them.
+bool is_about_devices(const Finding& finding);
+
+/// Adds to the verdict's findings the state of each layer, what was not checked, and the status.
+void summarize(const Inquiry& inquiry, Level level, Verdict& verdict);
+
+/// Puts the gravest findings first, and sets the status that follows from them.
+void settle(Verdict& verdict);
 
 }  // namespace cuload::impl

@@ -6,7 +6,6 @@
 namespace cuload::impl {
 namespace {
 
-constexpr std::string_view nvidia_vendor = "0x10de";
 constexpr std::string_view display_class = "0x03";
 constexpr std::string_view nvswitch_class = "0x0680";
 
@@ -103,11 +102,10 @@ bool is_container(const Machine& machine) {
   constexpr const char* marker_files[] = {"/.dockerenv", "/run/.containerenv", "/.singularity.d"};
   constexpr const char* marker_variables[] = {"KUBERNETES_SERVICE_HOST", "container",
                                               "APPTAINER_CONTAINER"};
-  constexpr const char* marker_groups[] = {"/docker", "kubepods", "/lxc"};
   return any_where(marker_files, [&](const char* path) { return machine.exists(path); }) ||
          any_where(marker_variables,
                    [&](const char* name) { return !machine.variable(name).empty(); }) ||
-         any_where(marker_groups, [&](const char* name) {
+         any_where(container_groups, [&](std::string_view name) {
            return has_text(machine.contents("/proc/1/cgroup"), name);
          });
 }

@@ -8,6 +8,11 @@
 
 namespace cuload::impl {
 
+inline constexpr std::string_view nvidia_vendor = "0x10de";
+
+/// In the name of a container's control group.
+inline constexpr std::string_view container_groups[] = {"/docker", "kubepods", "/lxc"};
+
 struct PciGpu {
   std::string address;
   std::string driver;  ///< The kernel driver that holds it; empty for none.

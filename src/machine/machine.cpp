@@ -1,8 +1,8 @@
 #include "machine/machine.hpp"
 
-#include <unordered_map>
-
 #include "binary/bytes.hpp"
+#include "binary/loader_cache.hpp"
+#include "catalog/libraries.hpp"
 #include "support/limits.hpp"
 #include "support/lists.hpp"
 #include "support/paths.hpp"
@@ -10,14 +10,10 @@
 namespace cuload::impl {
 namespace {
 
-template <class Value>
-using Table = std::unordered_map<std::string, Value>;
-
-template <class Map, class Reader>
-const typename Map::mapped_type& remembered(Map& table, const std::string& key, Reader read) {
-  const auto found = table.find(key);
-  return found != table.end() ? found->second : table.emplace(key, read()).first->second;
-}
+constexpr std::string_view image_path =
+    "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
+constexpr std::string_view needs_section = ".cuload";
+constexpr std::string_view access_names[] = {"read", "read and write", "write"};
 
 EntryKind entry_kind(NodeKind kind) {
   switch (kind) {
@@ -44,27 +40,35 @@ std::string read_whole(const File& file) {
 
 }  // namespace
 
-struct Machine::Memory {
-  Table<Node> nodes;
-  Table<Strings> folders;
-  Table<std::string> contents;
-  Table<Elf> elves;
-  Table<std::unique_ptr<Symbols>> symbols;
-  Table<std::vector<GpuCode>> gpu_code;
-  Table<std::string> constants;
-  Table<std::uint32_t> exported_numbers;
-  std::optional<std::vector<CacheEntry>> loader_cache;
-};
-
 Machine::Machine(std::string root, Environment variables)
     : environment(std::move(variables)),
       identity(current_identity()),
-      cpu(first_where(cpus, [](const Cpu& each) { return each.elf_machine == host_cpu(); })),
       root_(std::move(root)),
-      memory_(std::make_shared<Memory>()),
-      entries_(std::make_shared<std::map<std::string, Entry>>()) {
+      inventory_(std::make_shared<Inventory>()),
+      entries_(std::make_shared<Entries>()) {
+  set_cpu(host_cpu());
+}
+
+void Machine::set_cpu(unsigned elf_machine) {
   static constexpr Cpu unknown_cpu{0, "this CPU"};
+  cpu = first_where(cpus, [&](const Cpu& each) { return each.elf_machine == elf_machine; });
   if (cpu == nullptr) cpu = &unknown_cpu;
+}
+
+Machine::Machine(std::shared_ptr<Inventory> sealed, Environment variables)
+    : Machine("", std::move(variables)) {
+  inventory_ = std::move(sealed);
+  inventory_->sealed = true;
+}
+
+Machine Machine::image(const std::string& root) {
+  Machine machine(root, {{"HOME", "/root"}, {"PATH", std::string(image_path)}});
+  machine.identity = {};
+  // It need not be for the CPU of the machine that it lies on.
+  for (const char* program : {"/bin/sh", "/usr/bin/env"}) {
+    if (machine.elf(program).sound()) machine.set_cpu(machine.elf(program).cpu);
+  }
+  return machine;
 }
 
 Machine Machine::live() {
@@ -73,23 +77,70 @@ Machine Machine::live() {
   return machine;
 }
 
-void Machine::assume_link(const std::string& link, const std::string& target) {
-  std::string folder = "/";
-  for (const std::string& name : words(parent_of(absolute(link)), "/")) {
-    folder = path_in(folder, name);
-    if (exists(folder)) {
-      folder = real_path(folder);
-    } else {
-      assumed_[folder] = {.kind = NodeKind::folder, .owner = identity.user};
+template <class Value, class Reader>
+const Value& Machine::recall(Inventory::Table<Value> Inventory::*table, const std::string& key,
+                             Reader read) const {
+  for (const Inventory* each : {assumed_.get(), inventory_.get()}) {
+    if (each == nullptr) continue;
+    if (const auto found = (each->*table).find(key); found != (each->*table).end()) {
+      return found->second;
     }
   }
-  assumed_[path_in(folder, file_name(link))] = {.kind = NodeKind::link, .link_target = target};
-  entries_ = std::make_shared<std::map<std::string, Entry>>();
+  return ((*inventory_).*table).emplace(key, read()).first->second;
+}
+
+Inventory& Machine::assumptions() {
+  assumed_ = std::make_shared<Inventory>(assumed_ ? *assumed_ : Inventory{});
+  entries_ = std::make_shared<Entries>();
+  return *assumed_;
+}
+
+/// Makes the folders above it too. Returns its real path.
+std::string Machine::assume_node(const std::string& path, Node node) {
+  // What is about to be assumed need not have been recorded.
+  const std::set<std::string> unrecorded = inventory_->unrecorded;
+  const std::string whole = absolute(path);
+  const std::string above = parent_of(whole);
+  const std::string folder =
+      is_folder(above) || above == whole
+          ? real_path(above)
+          : assume_node(above, {.kind = NodeKind::folder, .owner = identity.user});
+  inventory_->unrecorded = unrecorded;
+  std::string real = path_in(folder, file_name(whole));
+  assumptions().nodes[real] = std::move(node);
+  return real;
+}
+
+void Machine::assume_link(const std::string& link, const std::string& target) {
+  assume_node(link, {.kind = NodeKind::link, .link_target = target});
+}
+
+void Machine::assume_file(const std::string& path, std::string contents) {
+  const std::string real = assume_node(path, {.kind = NodeKind::file, .mode = 0644});
+  assumed_->contents[real] = std::move(contents);
+}
+
+void Machine::assume_library(const std::string& path, const std::string& soname) {
+  const std::string real = assume_node(path, {.kind = NodeKind::file, .mode = 0644});
+  Elf& library = assumed_->elves[real] = {};
+  library.state = ElfState::sound;
+  library.size = limits::symbol_table_bytes;  // Too large for a stub.
+  library.cpu = cpu->elf_machine;
+  library.bits = 64;
+  library.is_library = true;
+  library.soname = soname;
+  assumed_->cached[soname] = {path};
+  if (file_name(path) != soname) assume_link(path_in(parent_of(path), soname), file_name(path));
+}
+
+void Machine::assume_folder(const std::string& path, Strings names) {
+  const std::string real = assume_node(path, {.kind = NodeKind::folder});
+  assumed_->folders[real] = std::move(names);
 }
 
 void Machine::avoid(const std::string& folder) {
   avoided_.push_back(absolute(folder));
-  entries_ = std::make_shared<std::map<std::string, Entry>>();
+  entries_ = std::make_shared<Entries>();
 }
 
 std::string Machine::variable(std::string_view name) const {
@@ -105,51 +156,64 @@ std::string Machine::absolute(std::string_view path) const {
   return path.starts_with('/') ? std::string(path) : path_in(working_folder, path);
 }
 
-const Node& Machine::node(const std::string& real_path) const {
-  if (const auto assumed = assumed_.find(real_path); assumed != assumed_.end()) {
-    return assumed->second;
-  }
-  return remembered(memory_->nodes, real_path, [&] { return read_node(root_ + real_path); });
+std::string Machine::path_typed_as(std::string_view typed) const {
+  if (exists(std::string(typed))) return absolute(typed);
+  typed = trim(typed, " \t\r\n\"'");
+  return typed.starts_with("~/") ? path_in(variable("HOME"), typed.substr(2)) : absolute(typed);
 }
 
-Entry Machine::follow(const std::string& folder, std::string_view path, int& links_left) const {
-  Entry at{EntryKind::folder, path.starts_with('/') ? "/" : folder};
-  const Strings names = words(path, "/");
-  for (const std::string& name : names) {
-    if (at.kind != EntryKind::folder) {
-      return {at.exists() || at.kind == EntryKind::broken_link ? EntryKind::missing : at.kind,
-              at.real_path};
+const Node& Machine::node(const std::string& real_path) const {
+  return recall(&Inventory::nodes, real_path, [&] {
+    if (!inventory_->sealed) return read_node(root_ + real_path);
+    // A snapshot has every file of NVIDIA's in each folder that it has.
+    const auto above = inventory_->nodes.find(parent_of(real_path));
+    if (above != inventory_->nodes.end() && above->second.kind == NodeKind::folder &&
+        !inventory_->abridged.contains(above->first) && !identify(file_name(real_path))) {
+      inventory_->unrecorded.insert(real_path);
     }
-    if (name == ".") continue;
-    const std::string next = name == ".." ? parent_of(at.real_path) : path_in(at.real_path, name);
-    const Node& found = node(next);
-    if (found.kind != NodeKind::link) {
-      at = {entry_kind(found.kind), found.kind == NodeKind::denied ? at.real_path : next, found};
-    } else if (--links_left < 0) {
-      return {EntryKind::link_loop};
-    } else {
-      at = follow(at.real_path, found.link_target, links_left);
-      if (at.kind == EntryKind::missing) at.kind = EntryKind::broken_link;
-    }
+    return Node{};
+  });
+}
+
+/// Where one more name leads from an entry.
+Entry Machine::step(const Entry& from, const std::string& name, int& links_left) const {
+  if (from.kind != EntryKind::folder) {
+    return {from.exists() || from.kind == EntryKind::broken_link ? EntryKind::missing : from.kind,
+            from.real_path};
   }
-  if (at.kind == EntryKind::folder) at.node = node(at.real_path);
+  if (name.empty() || name == ".") return from;
+  if (name == "..") inventory_->climbed_from.insert(from.real_path);
+  std::string next = name == ".." ? parent_of(from.real_path) : path_in(from.real_path, name);
+  const Node& found = node(next);
+  if (found.kind == NodeKind::denied) return {EntryKind::denied, from.real_path, found};
+  if (found.kind != NodeKind::link) return {entry_kind(found.kind), std::move(next), found};
+  if (--links_left < 0) return {EntryKind::link_loop};
+  Entry at = found.link_target.starts_with('/') ? entry("/") : from;
+  for (const std::string& each : words(found.link_target, "/")) at = step(at, each, links_left);
+  if (at.kind == EntryKind::missing) at.kind = EntryKind::broken_link;
   return at;
 }
 
 const Entry& Machine::entry(const std::string& path) const {
-  return remembered(*entries_, path, [&]() -> Entry {
-    if (path.empty()) return {};
+  if (const auto found = entries_->find(path); found != entries_->end()) return found->second;
+  const auto follow = [&]() -> Entry {
+    if (path.empty() || path.size() > limits::path_bytes) return {};
     const std::string whole = absolute(path);
     if (any_where(avoided_, [&](const std::string& folder) { return is_inside(whole, folder); })) {
       return {EntryKind::unresponsive};
     }
+    if (whole == parent_of(whole)) return {EntryKind::folder, whole, node(whole)};
     int links_left = limits::links_followed;
-    return follow("/", whole, links_left);
-  });
+    // A slash at the end asks for no more than the name before it.
+    if (whole.ends_with('/')) return entry(parent_of(whole));
+    return step(entry(parent_of(whole)), file_name(whole), links_left);
+  };
+  return entries_->emplace(path, follow()).first->second;
 }
 
 std::string Machine::real_path(const std::string& path) const {
-  return exists(path) ? entry(path).real_path : path;
+  const Entry& found = entry(path);
+  return found.exists() ? found.real_path : path;
 }
 
 std::string Machine::link_target(const std::string& path) const {
@@ -158,60 +222,96 @@ std::string Machine::link_target(const std::string& path) const {
 }
 
 bool Machine::allows(const std::string& path, Access access) const {
-  return exists(path) && can_access(root_ + real_path(path), access);
+  if (!exists(path)) return false;
+  const std::string real = real_path(path);
+  if (assumed_ && assumed_->nodes.contains(real)) return true;
+  return recall(&Inventory::access, key_of(real, access_names[static_cast<size_t>(access)]),
+                [&] { return inventory_->sealed || can_access(root_ + real, access); });
 }
 
 const Strings& Machine::names_in(const std::string& folder) const {
-  const std::string real = is_folder(folder) ? root_ + real_path(folder) : "";
-  return remembered(memory_->folders, real, [&] { return read_folder(real); });
+  const std::string real = is_folder(folder) ? real_path(folder) : "";
+  return recall(&Inventory::folders, real, [&] {
+    return real.empty() || inventory_->sealed ? Strings{} : read_folder(root_ + real);
+  });
 }
 
 /// "" for what is not a regular file: opening a device can have effects of its own.
 std::string Machine::file_to_open(const std::string& path) const {
-  return is_file(path) ? root_ + real_path(path) : "";
+  return is_file(path) ? real_path(path) : "";
+}
+
+File Machine::open(const std::string& real_path) const {
+  const bool is_there = !real_path.empty() && !(assumed_ && assumed_->nodes.contains(real_path));
+  if (is_there && inventory_->sealed) inventory_->unrecorded.insert(real_path);
+  return File(is_there && !inventory_->sealed ? root_ + real_path : "");
 }
 
 const std::string& Machine::contents(const std::string& path) const {
   const std::string file = file_to_open(path);
-  return remembered(memory_->contents, file, [&] { return read_whole(File(file)); });
+  return recall(&Inventory::contents, file, [&] { return read_whole(open(file)); });
 }
 
 const Elf& Machine::elf(const std::string& path) const {
   const std::string file = file_to_open(path);
-  return remembered(memory_->elves, file, [&] { return read_elf(File(file)); });
+  return recall(&Inventory::elves, file, [&] { return read_elf(open(file)); });
 }
 
-const Symbols& Machine::symbols(const std::string& path) const {
+const SymbolTable& Machine::symbols(const std::string& path) const {
+  static const Elf unread;
   const std::string file = file_to_open(path);
-  return *remembered(memory_->symbols, file,
-                     [&] { return std::make_unique<Symbols>(File(file), elf(path)); });
+  // The inventory outlives what one copy of the machine assumes.
+  const bool is_assumed = assumed_ && assumed_->elves.contains(file);
+  return *recall(&Inventory::symbols, is_assumed ? "" : file, [&] {
+    return std::make_shared<SymbolTable>(open(file), is_assumed ? unread : elf(path));
+  });
 }
 
 const std::vector<GpuCode>& Machine::gpu_code(const std::string& path) const {
   const std::string file = file_to_open(path);
-  return remembered(memory_->gpu_code, file, [&] { return read_gpu_code(File(file)); });
+  return recall(&Inventory::gpu_code, file, [&] { return read_gpu_code(open(file)); });
 }
 
 const std::string& Machine::constant(const std::string& path, std::string_view prefix) const {
   const std::string file = file_to_open(path);
-  return remembered(memory_->constants, text("{}\n{}", prefix, file),
-                    [&] { return find_constant(File(file), prefix); });
+  return recall(&Inventory::constants, key_of(file, prefix),
+                [&] { return find_constant(open(file), prefix); });
 }
 
 std::uint32_t Machine::exported_number(const std::string& path, std::string_view symbol) const {
   const std::string file = file_to_open(path);
-  return remembered(memory_->exported_numbers, text("{}\n{}", symbol, file), [&] {
+  return recall(&Inventory::exported_numbers, key_of(file, symbol), [&] {
     const auto address = symbols(path).address_of(symbol);
     const auto offset = address ? elf(path).offset_of(*address) : std::nullopt;
-    return offset ? u32(File(file).read(*offset, 4), 0) : 0;
+    return offset ? u32(open(file).read(*offset, 4), 0) : 0;
   });
 }
 
-const std::vector<CacheEntry>& Machine::loader_cache() const {
-  if (!memory_->loader_cache) {
-    memory_->loader_cache = read_loader_cache(contents("/etc/ld.so.cache"));
-  }
-  return *memory_->loader_cache;
+const Strings& Machine::recorded_needs(const std::string& path) const {
+  const std::string file = file_to_open(path);
+  return recall(&Inventory::recorded_needs, file, [&] {
+    const File opened = open(file);
+    const auto section = find_section(opened, needs_section);
+    if (!section || section->size > limits::elf_string_bytes) return Strings{};
+    return words(opened.read(section->offset, section->size), std::string_view("\0", 1));
+  });
+}
+
+const Strings& Machine::cached(const std::string& name) const {
+  return recall(&Inventory::cached, name, [&] {
+    Strings paths;
+    if (inventory_->sealed) return paths;
+    const std::string& cache = contents("/etc/ld.so.cache");
+    // Most names are not in it, and a search for the text is far quicker than reading its entries.
+    if (!has_text(cache, name + '\0')) return paths;
+    for (const CacheEntry& entry : read_loader_cache(cache)) {
+      if (entry.name == name && entry.architecture == cpu->cache_flag &&
+          !entry.needs_cpu_features) {
+        paths.emplace_back(entry.path);
+      }
+    }
+    return paths;
+  });
 }
 
 }  // namespace cuload::impl

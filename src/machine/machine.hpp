@@ -8,11 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "binary/elf.hpp"
-#include "binary/fatbin.hpp"
-#include "binary/loader_cache.hpp"
-#include "binary/symbols.hpp"
 #include "catalog/layouts.hpp"
+#include "machine/inventory.hpp"
 #include "machine/observations.hpp"
 #include "system/files.hpp"
 #include "system/host.hpp"
@@ -54,17 +51,31 @@ class Machine {
   /// The machine whose files lie under `root`. No link leads out of it.
   Machine(std::string root, Environment variables);
 
+  /// One that answers from a snapshot's inventory, and reads nothing.
+  Machine(std::shared_ptr<Inventory> sealed, Environment variables);
+
   static Machine live();
+
+  /// An unpacked image, as a container started from it would see it.
+  static Machine image(const std::string& root);
 
   Environment environment;
   std::string working_folder = "/";
   Identity identity;
-  const Cpu* cpu;
+  const Cpu* cpu = nullptr;
   Observations observed;
   std::optional<ProcessFacts> process;
+  std::string python;  ///< The interpreter that the user has chosen over the active one, or "".
+
+  void set_cpu(unsigned elf_machine);
 
   /// Sees a link that is not there, to find out whether making it would help.
   void assume_link(const std::string& link, const std::string& target);
+
+  // These see other things that are not there, for a driver that the user has assumed.
+  void assume_file(const std::string& path, std::string contents = {});
+  void assume_library(const std::string& path, const std::string& soname);
+  void assume_folder(const std::string& path, Strings names);
 
   /// Keeps away from a folder that would hang whoever touches it.
   void avoid(const std::string& folder);
@@ -80,6 +91,10 @@ class Machine {
   }
 
   [[nodiscard]] std::string absolute(std::string_view path) const;
+
+  /// As `absolute`, for a path that no shell has expanded or unquoted.
+  [[nodiscard]] std::string path_typed_as(std::string_view typed) const;
+
   [[nodiscard]] const Entry& entry(const std::string& path) const;
   [[nodiscard]] bool exists(const std::string& path) const { return entry(path).exists(); }
   [[nodiscard]] bool is_file(const std::string& path) const {
@@ -102,7 +117,7 @@ class Machine {
   [[nodiscard]] const std::string& contents(const std::string& path) const;
 
   [[nodiscard]] const Elf& elf(const std::string& path) const;
-  [[nodiscard]] const Symbols& symbols(const std::string& path) const;
+  [[nodiscard]] const SymbolTable& symbols(const std::string& path) const;
   [[nodiscard]] const std::vector<GpuCode>& gpu_code(const std::string& path) const;
   [[nodiscard]] const std::string& constant(const std::string& path, std::string_view prefix) const;
 
@@ -110,23 +125,33 @@ class Machine {
   [[nodiscard]] std::uint32_t exported_number(const std::string& path,
                                               std::string_view symbol) const;
 
-  [[nodiscard]] const std::vector<CacheEntry>& loader_cache() const;
+  /// What `cuload_link` wrote into the file: one string for each library.
+  [[nodiscard]] const Strings& recorded_needs(const std::string& path) const;
+
+  /// The paths that ld.so.cache gives for this name on this CPU, in its order.
+  [[nodiscard]] const Strings& cached(const std::string& name) const;
+
+  [[nodiscard]] const Inventory& inventory() const { return *inventory_; }
 
  private:
-  struct Memory;
+  using Entries = Inventory::Table<Entry>;
 
+  template <class Value, class Reader>
+  const Value& recall(Inventory::Table<Value> Inventory::*table, const std::string& key,
+                      Reader read) const;
+  Inventory& assumptions();
+  std::string assume_node(const std::string& path, Node node);
   [[nodiscard]] const Node& node(const std::string& real_path) const;
-  [[nodiscard]] Entry follow(const std::string& folder, std::string_view path,
-                             int& links_left) const;
+  [[nodiscard]] Entry step(const Entry& from, const std::string& name, int& links_left) const;
   [[nodiscard]] std::string file_to_open(const std::string& path) const;
+  [[nodiscard]] File open(const std::string& real_path) const;
 
   std::string root_;
   std::optional<std::string> startup_loader_path_;
-  std::map<std::string, Node> assumed_;
   Strings avoided_;
-  std::shared_ptr<Memory> memory_;
-  std::shared_ptr<std::map<std::string, Entry>>
-      entries_;  ///< Depends on `assumed_` and `avoided_`.
+  std::shared_ptr<Inventory> inventory_;
+  std::shared_ptr<Inventory> assumed_;  ///< Outranks the inventory. Copied before it is changed.
+  std::shared_ptr<Entries> entries_;    ///< Depends on `assumed_` and `avoided_`.
 };
 
 }  // namespace cuload::impl

@@ -56,6 +56,7 @@ struct Observations {
   std::vector<StepFailure> failures;
   Strings mapped;  ///< The libraries in the child when its work was done.
   Strings not_checked;
+  bool assumed = false;  ///< The driver and the GPUs are the user's word, and nothing was run.
 
   [[nodiscard]] bool driver_works() const { return init_status == 0; }
 };

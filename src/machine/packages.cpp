@@ -11,8 +11,9 @@ constexpr std::string_view dpkg_folder = "/var/lib/dpkg/info";
 
 /// An environment has hundreds of records, and only these need to be read.
 bool may_hold_nvidia_libraries(const Package& package) {
-  constexpr std::string_view hints[] = {"cu",       "nv",   "nccl",   "torch", "paddle",
-                                        "tensorrt", "stdc", "libgcc", "zlib"};
+  constexpr std::string_view hints[] = {
+      "cu",     "nv",   "nccl",        "torch",       "paddle",     "tensorrt", "stdc",
+      "libgcc", "zlib", "onnxruntime", "ctranslate2", "tensorflow", "jax"};
   return any_where(hints, [&](std::string_view hint) { return has_text(package.name, hint); });
 }
 
@@ -103,6 +104,15 @@ Strings libraries_of(const Machine& machine, const Package& package) {
     }
   }
   return libraries;
+}
+
+bool is_overwritten(const Machine& machine, const Package& wheel) {
+  return any_where(words(machine.contents(wheel.record), "\r\n"), [&](const std::string& line) {
+    const Strings fields = has_text(line, ".so") ? split(line, ",") : Strings{};
+    if (fields.size() != 3 || fields[2].empty()) return false;
+    const Entry& file = machine.entry(path_in(wheel.home, fields[0]));
+    return file.exists() && std::to_string(file.node.size) != fields[2];
+  });
 }
 
 std::vector<Package> owners_of(const Machine& machine, const std::string& path) {

@@ -35,6 +35,9 @@ std::vector<Package> nvidia_debs(const Machine& machine);
 /// The shared libraries that the package's record lists, whether they are there or not.
 Strings libraries_of(const Machine& machine, const Package& package);
 
+/// Whether one of its libraries has another size than its record gives.
+bool is_overwritten(const Machine& machine, const Package& wheel);
+
 /// More than one where packages overlap; none for a file that no readable record lists.
 std::vector<Package> owners_of(const Machine& machine, const std::string& path);
 

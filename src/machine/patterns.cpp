@@ -12,26 +12,13 @@ Version trailing_version(std::string_view name) {
   return Version::parse(name.substr(name.find_last_not_of("0123456789.") + 1)).value_or(Version{});
 }
 
-/// Whether `name` fits `pattern`, in which * is any text.
-bool fits_pattern(std::string_view name, std::string_view pattern) {
-  const Strings pieces = split(pattern, "*");
-  if (pieces.size() == 1) return name == pattern;
-  if (!name.starts_with(pieces.front())) return false;
-  name.remove_prefix(pieces.front().size());
-  for (size_t index = 1; index + 1 < pieces.size(); ++index) {
-    const size_t at = name.find(pieces[index]);
-    if (at == std::string_view::npos) return false;
-    name.remove_prefix(at + pieces[index].size());
-  }
-  return name.ends_with(pieces.back());
-}
-
 Strings names_matching(const Machine& machine, const std::string& folder,
                        const std::string& pattern) {
   if (!has_text(pattern, "*")) return {pattern};
-  Strings names = machine.names_in(folder);
-  std::erase_if(
-      names, [&](const std::string& name) { return !fits_pattern(lower(name), lower(pattern)); });
+  Strings names;
+  for (const std::string& name : machine.names_in(folder)) {
+    if (fits_pattern(lower(name), lower(pattern))) names.push_back(name);
+  }
   std::stable_sort(names.begin(), names.end(), [](const std::string& a, const std::string& b) {
     return trailing_version(a) > trailing_version(b);
   });
@@ -61,6 +48,18 @@ Strings folders_matching(const Machine& machine, std::string_view pattern,
     folders = std::move(below);
   }
   return folders;
+}
+
+std::string first_file_matching(const Machine& machine, std::string_view patterns,
+                                const std::string& base) {
+  for (const std::string& pattern : words(patterns)) {
+    for (const std::string& folder : folders_matching(machine, parent_of(pattern), base)) {
+      for (const std::string& name : names_matching(machine, folder, file_name(pattern))) {
+        if (machine.is_file(path_in(folder, name))) return path_in(folder, name);
+      }
+    }
+  }
+  return {};
 }
 
 }  // namespace cuload::impl

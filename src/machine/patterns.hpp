@@ -12,4 +12,8 @@ namespace cuload::impl {
 Strings folders_matching(const Machine& machine, std::string_view pattern,
                          const std::string& base = "/");
 
+/// The first file below `base` that one of a list of patterns stands for, or "".
+std::string first_file_matching(const Machine& machine, std::string_view patterns,
+                                const std::string& base);
+
 }  // namespace cuload::impl

@@ -40,6 +40,33 @@ Strings sites_of_prefix(const Machine& machine, const std::string& prefix,
   return sites;
 }
 
+/// pyenv puts a script on PATH, which starts the release that the nearest setting names.
+std::string behind_shim(const Machine& machine, const std::string& python) {
+  if (file_name(parent_of(python)) != "shims") return python;
+  const std::string home = parent_of(parent_of(python));
+  std::string setting = machine.variable("PYENV_VERSION");
+  for (std::string folder = machine.working_folder; setting.empty(); folder = parent_of(folder)) {
+    setting = machine.contents(path_in(folder, ".python-version"));
+    if (folder == parent_of(folder)) break;
+  }
+  if (setting.empty()) setting = machine.contents(path_in(home, "version"));
+  const Strings releases = words(setting, ": \t\r\n");
+  const std::string real =
+      releases.empty()
+          ? ""
+          : first_file_matching(
+                machine,
+                text("versions/{0}/bin/python versions/{0}.*/bin/python", releases.front()), home);
+  return real.empty() ? python : real;
+}
+
+Strings sites_of(const Machine& machine, const std::string& python) {
+  const std::string beside = parent_of(parent_of(machine.absolute(python)));
+  const bool is_venv = machine.is_file(path_in(beside, "pyvenv.cfg"));
+  return sites_of_prefix(
+      machine, is_venv ? beside : parent_of(parent_of(machine.real_path(python))), python);
+}
+
 }  // namespace
 
 std::string find_on_path(const Machine& machine, std::string_view name) {
@@ -52,12 +79,31 @@ std::string find_on_path(const Machine& machine, std::string_view name) {
 }
 
 std::string active_python(const Machine& machine) {
+  if (!machine.python.empty()) return behind_shim(machine, machine.python);
   const std::string prefix = activated_prefix(machine);
   if (!prefix.empty() && machine.is_file(path_in(prefix, "bin/python"))) {
     return path_in(prefix, "bin/python");
   }
   const std::string python = find_on_path(machine, "python");
-  return python.empty() ? find_on_path(machine, "python3") : python;
+  return behind_shim(machine, python.empty() ? find_on_path(machine, "python3") : python);
+}
+
+std::string python_meant_by(const Machine& machine, const std::string& typed) {
+  const std::string path = machine.path_typed_as(typed);
+  if (machine.is_file(path) && has_text(typed, "/")) return path;
+  if (machine.is_file(path_in(path, "bin/python"))) return path_in(path, "bin/python");
+  return has_text(typed, "/") ? "" : find_on_path(machine, typed);
+}
+
+Version python_version(const Machine& machine) {
+  Strings paths = active_sites(machine);
+  paths.insert(paths.begin(), machine.real_path(active_python(machine)));
+  for (const std::string& name : words(join(paths, "/"), "/")) {
+    const auto version =
+        name.starts_with("python3.") ? Version::parse(name.substr(6)) : std::nullopt;
+    if (version) return {version->major, version->minor};
+  }
+  return {};
 }
 
 Strings sites_under(const Machine& machine, const std::string& prefix) {
@@ -74,18 +120,20 @@ Strings sites_under(const Machine& machine, const std::string& prefix) {
   return sites;
 }
 
-Strings sites_of(const Machine& machine, const std::string& python) {
-  const std::string beside = parent_of(parent_of(machine.absolute(python)));
-  const bool is_venv = machine.is_file(path_in(beside, "pyvenv.cfg"));
-  return sites_of_prefix(
-      machine, is_venv ? beside : parent_of(parent_of(machine.real_path(python))), python);
-}
-
 Strings active_sites(const Machine& machine) {
-  const std::string prefix = activated_prefix(machine);
+  Strings sites;
+  for (const std::string& entry : words(machine.variable("PYTHONPATH"), ":")) {
+    // The working folder is not one to load from.
+    if (entry.starts_with('/') && machine.is_folder(entry)) sites.push_back(entry);
+  }
+  const std::string prefix = machine.python.empty() ? activated_prefix(machine) : "";
   const std::string python = active_python(machine);
-  if (!prefix.empty()) return sites_of_prefix(machine, prefix, python);
-  return python.empty() ? Strings{} : sites_of(machine, python);
+  if (!prefix.empty()) {
+    append(sites, sites_of_prefix(machine, prefix, python));
+  } else if (!python.empty()) {
+    append(sites, sites_of(machine, python));
+  }
+  return sites;
 }
 
 std::string site_holding(const std::string& path) {

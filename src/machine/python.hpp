@@ -10,16 +10,19 @@ namespace cuload::impl {
 /// The first program with this name on PATH, or "".
 std::string find_on_path(const Machine& machine, std::string_view name);
 
-/// The interpreter that `python` would start, or "".
+/// The interpreter that was chosen, else the one that `python` would start, or "".
 std::string active_python(const Machine& machine);
+
+/// The interpreter that a path, an environment's folder or a command's name stands for, or "".
+std::string python_meant_by(const Machine& machine, const std::string& typed);
+
+/// Of the active interpreter, where its folders show it.
+Version python_version(const Machine& machine);
 
 /// The site-packages folders below an installation or an environment.
 Strings sites_under(const Machine& machine, const std::string& prefix);
 
-/// Those that this interpreter imports from, in its order.
-Strings sites_of(const Machine& machine, const std::string& python);
-
-/// Those of the activated environment, else of the interpreter on PATH.
+/// Those that the active interpreter imports from, in its order.
 Strings active_sites(const Machine& machine);
 
 /// The site-packages folder that holds `path`, or "".

@@ -1,29 +1,18 @@
 #include "probe/isolated.hpp"
 
 #include <cstdlib>
-#include <nlohmann/json.hpp>
 
+#include "machine/json_fields.hpp"
 #include "support/lists.hpp"
 #include "system/modules.hpp"
 #include "system/process.hpp"
 
-namespace cuload {
+namespace cuload::impl {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Version, major, minor, patch, build)
-
-namespace impl {
-
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Task, kind, library, device)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, files, real_path, major)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, plans, tasks, may_initialize)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Progress, task, step, library, call, device)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StepFailure, kind, step, library, call, device, status, detail,
-                                   output, gpu_was_full)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ObservedDevice, index, name, capability, compute_mode, verified)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ObservedLibrary, name, real_path, version)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Observations, driver_path, driver_version, driver_cuda,
-                                   init_status, devices, installed_uuids, libraries, failures,
-                                   mapped, not_checked)
+CULOAD_JSON_FIELDS(Task, kind, library, device)
+CULOAD_JSON_FIELDS(Plan, files, real_path, major)
+CULOAD_JSON_FIELDS(Job, plans, tasks, may_initialize)
+CULOAD_JSON_FIELDS(Progress, task, step, library, call, device)
 
 namespace {
 
@@ -103,5 +92,4 @@ void serve_job() {
   std::_Exit(EXIT_SUCCESS);
 }
 
-}  // namespace impl
-}  // namespace cuload
+}  // namespace cuload::impl

@@ -137,7 +137,7 @@ Lookup GlibcProcess::find(const std::string& name, std::optional<ObjectId> reque
   const std::string owner = requester ? objects[*requester].path : "";
   if (has_text(name, "/")) {
     lookup.name = machine_->absolute(expand_tokens(*machine_, name, owner));
-    Attempt attempt{{parent_of(lookup.name), "its full path", true}};
+    Attempt attempt{{parent_of(lookup.name), std::string(origin::full_path), true}};
     if (is_present(*machine_, lookup.name)) {
       attempt = {attempt.place, lookup.name, library_fault(*machine_, lookup.name)};
     }
@@ -171,6 +171,25 @@ Lookup GlibcProcess::find(const std::string& name, std::optional<ObjectId> reque
     std::ignore = search(defaults, lookup);
   }
   return lookup;
+}
+
+Lookup GlibcProcess::find_any(const Strings& names, std::optional<ObjectId> requester) const {
+  std::vector<Attempt> attempts;
+  Lookup best;
+  for (const std::string& name : names) {
+    Lookup lookup = find(name, requester);
+    append(attempts, lookup.attempts);
+    if (best.name.empty() || lookup.found() || (lookup.stopped && !best.stopped)) {
+      best = std::move(lookup);
+    }
+    // A name that fails is followed by the next, unless it takes the process down.
+    if (best.found() || (best.stopped && best.attempts.back().fault.value_or(Fault{}).hazardous)) {
+      break;
+    }
+  }
+  if (best.stopped) attempts.push_back(best.attempts.back());
+  best.attempts = std::move(attempts);
+  return best;
 }
 
 std::optional<ObjectId> GlibcProcess::admit(Lookup lookup, bool late) {

@@ -50,6 +50,9 @@ class GlibcProcess {
   /// Searches for a name, or tries a path, and loads nothing.
   [[nodiscard]] Lookup find(const std::string& name, std::optional<ObjectId> requester) const;
 
+  /// Tries each name or path in turn, and keeps the attempts of all.
+  [[nodiscard]] Lookup find_any(const Strings& names, std::optional<ObjectId> requester) const;
+
   /// Loads what `find` found, as dlopen would, and adds it to `lookups`.
   std::optional<ObjectId> open(Lookup lookup);
 

@@ -8,8 +8,8 @@
 
 namespace cuload::impl {
 
-/// `what` is a path if it has a slash, else a framework's name. `python` may be empty.
+/// `what` is a path if it has a slash, else a framework's name.
 /// Throws std::invalid_argument where there is no such thing to judge.
-Target installed_target(const Machine& machine, const std::string& what, const std::string& python);
+Target installed_target(const Machine& machine, const std::string& what);
 
 }  // namespace cuload::impl

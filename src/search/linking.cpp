@@ -99,9 +99,9 @@ Fault symbol_fault(const Machine& machine, const std::string& file, const std::s
 }
 
 /// True also where a table cannot be read: no alarm is raised on a guess.
-bool may_define(const Symbols& symbols, const Import& import) {
+bool may_define(const SymbolTable& symbols, const Import& import) {
   return !symbols.readable() ||
-         symbols.address_of(import.name, import.version != nullptr ? import.version->name : "");
+         symbols.defines(import.name, import.version != nullptr ? import.version->name : "");
 }
 
 /// The libraries that one object's symbols may come from. A framework imports many thousands, so
@@ -157,7 +157,7 @@ class Scope {
 
  private:
   const GlibcProcess& process_;
-  std::vector<const Symbols*> tables_;
+  std::vector<const SymbolTable*> tables_;
   std::map<const SymbolVersion*, std::optional<ObjectId>> by_version_;
   std::map<ObjectId, const Library*> of_nvidia_;
 };
@@ -250,7 +250,7 @@ std::vector<Fault> linking_faults(const GlibcProcess& process, ObjectId id, Symb
 std::optional<Fault> missing_symbols(const Machine& machine, const std::string& file,
                                      const std::string& provider) {
   const std::string& soname = machine.elf(provider).soname;
-  const Symbols& offered = machine.symbols(provider);
+  const SymbolTable& offered = machine.symbols(provider);
   Strings missing;
   for (const Import& import : machine.symbols(file).imports()) {
     const bool asked_of_it = import.version != nullptr && import.version->file == soname;

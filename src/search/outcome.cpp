@@ -1,6 +1,7 @@
 #include "search/outcome.hpp"
 
 #include "search/own_loader.hpp"
+#include "search/recorded_needs.hpp"
 #include "search/system_loader.hpp"
 #include "support/lists.hpp"
 
@@ -32,6 +33,7 @@ void Outcome::add(Problem problem) {
 
 Outcome resolve(const Machine& machine, const Target& target) {
   if (target.loader != Loader::cuload) return resolve_as_system(machine, target);
+  if (!target.file.empty()) return resolve_recorded(machine, target);
   OwnLoader loader(machine, target.cuda);
   loader.add({&driver_library()});
   for (const Need& need : target.needs) {

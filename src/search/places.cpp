@@ -1,5 +1,7 @@
 #include "search/places.hpp"
 
+#include <unordered_set>
+
 #include "machine/hardware.hpp"
 #include "machine/patterns.hpp"
 #include "machine/python.hpp"
@@ -141,7 +143,9 @@ Places search_path_places(const Machine& machine, const std::string& value, std:
                           const std::string& owner) {
   Places places;
   if (value.empty()) return places;
+  std::unordered_set<std::string> seen;
   for (const std::string& entry : split(value, origin == origin::library_path ? ":;" : ":")) {
+    if (!seen.insert(entry).second) continue;
     // An empty entry is the working folder.
     const std::string folder =
         entry.empty() ? machine.working_folder : expand_tokens(machine, entry, owner);
@@ -152,12 +156,7 @@ Places search_path_places(const Machine& machine, const std::string& value, std:
 
 Places cache_places(const Machine& machine, const std::string& name) {
   Strings folders;
-  for (const CacheEntry& entry : machine.loader_cache()) {
-    if (entry.name == name && entry.architecture == machine.cpu->cache_flag &&
-        !entry.needs_cpu_features) {
-      folders.push_back(parent_of(entry.path));
-    }
-  }
+  for (const std::string& path : machine.cached(name)) folders.push_back(parent_of(path));
   // The cache itself stands in the list of places, to show that it was asked.
   if (folders.empty()) folders.emplace_back("/etc/ld.so.cache");
   return labelled(folders, origin::cache);

@@ -44,13 +44,13 @@ Version version_of_package(const Machine& machine, const std::string& path,
   return own_package || whole_toolkit ? owners.front().number() : Version{};
 }
 
+}  // namespace
+
 int only_cuda_major(const std::optional<KnownFile>& known) {
   if (!known || known->library->role != Role::toolkit || !known->suffix.known()) return -1;
   const std::vector<int> majors = cuda_majors_of(*known->library, known->suffix.major);
   return majors.size() == 1 ? majors.front() : -1;
 }
-
-}  // namespace
 
 std::optional<KnownFile> identify_file(const Machine& machine, const std::string& path) {
   const std::string& soname = machine.elf(path).soname;

@@ -24,6 +24,9 @@ Version version_in_file(const Machine& machine, const std::string& path);
 /// Also from the owning package and from the probe. Only the major where nothing says more.
 Version version_of(const Machine& machine, const std::string& path);
 
+/// The CUDA major that the name belongs to, where it belongs to only one; else -1.
+int only_cuda_major(const std::optional<KnownFile>& known);
+
 /// The CUDA major that it was built for, or -1.
 int cuda_major_of(const Machine& machine, const std::string& path);
 

@@ -79,7 +79,7 @@ void add_variables(const Machine& machine, Sightings& sightings, Sightings& late
         !has_text(letters, "NV")) {
       continue;
     }
-    for (const std::string& entry : words(replace_all(" " + value, " -L", ":"), ":;")) {
+    for (const std::string& entry : entries_of_variable(value)) {
       const std::string folder = folder_meant_by(machine, entry);
       if (!machine.is_folder(folder)) continue;
       add(sightings, {{folder, name, true}}, Lead::other_variable);
@@ -148,6 +148,10 @@ std::vector<Sighting> survey(const Machine& machine, const Target& target, const
     }
   }
   return sightings;
+}
+
+Strings entries_of_variable(const std::string& value) {
+  return words(replace_all(" " + value, " -L", ":"), ":;");
 }
 
 Strings folders_spelt_in(const Machine& machine, const std::string& entry) {

@@ -3,6 +3,8 @@
 #include <set>
 
 #include "catalog/releases.hpp"
+#include "machine/patterns.hpp"
+#include "search/framework_loader.hpp"
 #include "search/glibc.hpp"
 #include "search/inspect.hpp"
 #include "search/linking.hpp"
@@ -63,59 +65,45 @@ class Prediction {
     // The interpreter is taken to work: only what it has loaded matters here.
     judged_lookups_ = process_.lookups.size();
     judged_objects_ = process_.objects.size();
+    if (target_.loader == Loader::framework) preload(*target_.install.framework);
     root_ = process_.open(process_.find(machine_.absolute(target_.file), process_.program()));
     return true;
   }
 
-  /// Tries each name or path in turn, and keeps the attempts of all.
-  [[nodiscard]] Lookup find_any(const Strings& names, std::optional<ObjectId> requester) const {
-    std::vector<Attempt> attempts;
-    Lookup best;
-    for (const std::string& name : names) {
-      Lookup lookup = process_.find(name, requester);
-      append(attempts, lookup.attempts);
-      if (best.name.empty() || lookup.found() || (lookup.stopped && !best.stopped)) {
-        best = std::move(lookup);
-      }
-      // A name that fails is followed by the next, unless it takes the process down.
-      if (best.found() ||
-          (best.stopped && best.attempts.back().fault.value_or(Fault{}).hazardous)) {
-        break;
+  /// A framework loads some files by their paths before its core, which then finds them loaded.
+  void preload(const Framework& framework) {
+    const std::string first =
+        first_file_matching(machine_, framework.opened_first, target_.install.site);
+    if (!first.empty()) {
+      // Where this fails, the framework tries again once the wheels are loaded.
+      GlibcProcess trial = process_;
+      trial.open(trial.find(first, trial.program()));
+      if (!any_where(trial.objects,
+                     [](const LoadedObject& each) { return each.lacks_dependency; })) {
+        process_ = std::move(trial);
       }
     }
-    if (best.stopped) attempts.push_back(best.attempts.back());
-    best.attempts = std::move(attempts);
-    return best;
-  }
-
-  [[nodiscard]] Lookup find_as_framework(const Need& need) const {
-    const Framework& framework = *target_.install.framework;
-    const std::string name = text("lib{}.so", need.library->stem);
-    const auto* row = first_where(framework.needs, [&](const FrameworkNeed& each) {
-      return each.library == need.library->name;
-    });
-    const std::string folder = row != nullptr ? machine_.variable(row->folder_variable) : "";
-    Strings names{name, path_in(framework.fallback_folder, name)};
-    if (!folder.empty()) names.insert(names.begin(), path_in(folder, name));
-    Lookup lookup = find_any(names, root_);
-    for (Attempt& attempt : lookup.attempts) {
-      if (attempt.place.origin != "its full path") continue;
-      attempt.place.origin = attempt.place.folder == framework.fallback_folder
-                                 ? text("{}'s default", framework.title)
-                                 : std::string(row->folder_variable);
+    for (const std::string& name : words(framework.preloaded)) {
+      const Library& library = *find_library(name);
+      judge_new(Severity::error);
+      if (auto lookup = find_preloaded(process_, target_, library))
+        process_.open(std::move(*lookup));
+      judge_new(severity_for(framework, library));
     }
-    return lookup;
   }
 
   void open_need(const Need& need) {
     if (need.library == &driver_library()) return;
-    if (target_.loader == Loader::framework) {
-      judge_new(Severity::error);
-      process_.open(find_as_framework(need));
-      judge_new(need.optional ? Severity::note : Severity::error);
-    } else {
-      process_.open(find_any(names_for(need, target_.cuda), root_));
+    if (target_.loader != Loader::framework) {
+      process_.open(process_.find_any(names_for(need, target_.cuda), root_));
+      return;
     }
+    judge_new(Severity::error);
+    const Framework& framework = *target_.install.framework;
+    const Resolved* linked = outcome_.find(*need.library);
+    if (linked != nullptr && linked->needed_directly && !framework.bare_names) return;
+    process_.open(find_as_framework(process_, target_, need, root_));
+    judge_new(severity_for(framework, *need.library));
   }
 
   /// That of the nearest library that belongs to only one.
@@ -159,10 +147,8 @@ class Prediction {
   [[nodiscard]] bool may_train() const {
     return target_.loader != Loader::system || !root_ ||
            any_where(process_.objects, [&](const LoadedObject& object) {
-             return any_where(machine_.symbols(object.path).imports(), [](const Import& import) {
-               return import.name.starts_with("cudnn") &&
-                      (has_text(import.name, "Back") || has_text(import.name, "Train"));
-             });
+             return any_where(machine_.symbols(object.path).imports(),
+                              [](const Import& import) { return is_for_training(import.name); });
            });
   }
 
@@ -177,10 +163,10 @@ class Prediction {
       if (part->optional) continue;
       const std::string name = part_file_name(*part, {known.suffix.major});
       // cuDNN 8 asks for its parts by soname, and cuDNN 9 by the fullest name first.
-      Lookup lookup = find_any(known.suffix.major < 9
-                                   ? Strings{name}
-                                   : part_names(*part, version.known() ? version : known.suffix),
-                               main);
+      Lookup lookup = process_.find_any(
+          known.suffix.major < 9 ? Strings{name}
+                                 : part_names(*part, version.known() ? version : known.suffix),
+          main);
       const bool of_other_major =
           lookup.found() &&
           identify_file(machine_, lookup.attempts.back().path).value_or(known).suffix.major !=
@@ -217,8 +203,8 @@ class Prediction {
       });
       const auto requester =
           part != nullptr ? process_.loaded_as(part_file_name(*part, {part->major})) : std::nullopt;
-      process_.open(find_any(names_for({find_library(companion.library)}, outcome_.cuda),
-                             requester ? requester : main));
+      process_.open(process_.find_any(names_for({find_library(companion.library)}, outcome_.cuda),
+                                      requester ? requester : main));
       judge_new(companion.aborts_without ? Severity::warning : Severity::note);
     }
   }
@@ -272,7 +258,7 @@ class Prediction {
     }
     if (fault) add_problem(*fault, lookup.requester, severity, &lookup);
     if (known && known->part == nullptr) {
-      list_library(lookup, *known, !asking && severity == Severity::error);
+      list_library(lookup, *known, !asking && severity != Severity::note);
     }
   }
 

@@ -7,6 +7,7 @@
 
 #include "catalog/frameworks.hpp"
 #include "catalog/libraries.hpp"
+#include "machine/requirements.hpp"
 
 namespace cuload::impl {
 
@@ -26,6 +27,14 @@ struct FrameworkInstall {
   std::string site{};
   std::string python{};
   bool has_cuda = false;
+  bool by_conda = false;
+  std::optional<Package> gpu_package{};
+  std::optional<Package> cpu_package{};       ///< Where the build without CUDA has another name.
+  std::vector<Requirement> requirements{};    ///< Of NVIDIA's wheels.
+  std::vector<Requirement> held_by_others{};  ///< The cuDNNs that other frameworks there ask for.
+
+  [[nodiscard]] const Requirement* requirement_for(const Library& library) const;
+  [[nodiscard]] std::string title() const { return text("{} {}", framework->title, version.str()); }
 };
 
 struct Target {

@@ -7,6 +7,8 @@
 
 namespace cuload::impl {
 
+inline bool is_absolute(std::string_view path) { return path.starts_with('/'); }
+
 inline std::string file_name(std::string_view path) {
   return std::string(path.substr(path.rfind('/') + 1));
 }

@@ -53,8 +53,12 @@ Strings split(std::string_view whole, std::string_view separators) {
 }
 
 Strings words(std::string_view whole, std::string_view separators) {
-  Strings pieces = split(whole, separators);
-  std::erase(pieces, "");
+  Strings pieces;
+  for (size_t start = whole.find_first_not_of(separators); start != std::string_view::npos;) {
+    const size_t end = whole.find_first_of(separators, start);
+    pieces.emplace_back(whole.substr(start, end - start));
+    start = whole.find_first_not_of(separators, end);
+  }
   return pieces;
 }
 
@@ -83,11 +87,15 @@ std::string_view trim(std::string_view whole, std::string_view characters) {
 }
 
 std::string replace_all(std::string whole, std::string_view from, std::string_view to) {
-  for (size_t at = whole.find(from); at != std::string::npos;
-       at = whole.find(from, at + to.size())) {
-    whole.replace(at, from.size(), to);
+  size_t at = whole.find(from);
+  if (at == std::string::npos) return whole;
+  std::string replaced;
+  size_t copied = 0;
+  for (; at != std::string::npos; at = whole.find(from, copied)) {
+    replaced.append(whole, copied, at - copied).append(to);
+    copied = at + from.size();
   }
-  return whole;
+  return replaced.append(whole, copied);
 }
 
 std::string lower(std::string_view whole) { return shift_letters(whole, 'A', 'a'); }
@@ -95,6 +103,37 @@ std::string upper(std::string_view whole) { return shift_letters(whole, 'a', 'A'
 
 bool has_text(std::string_view whole, std::string_view part) {
   return whole.find(part) != std::string_view::npos;
+}
+
+bool fits_pattern(std::string_view name, std::string_view pattern) {
+  constexpr size_t none = std::string_view::npos;
+  size_t star = none;
+  size_t star_end = 0;
+  size_t at = 0;
+  for (size_t read = 0; read < name.size();) {
+    if (at < pattern.size() && pattern[at] == '*') {
+      star = at++;
+      star_end = read;
+    } else if (at < pattern.size() && (pattern[at] == '?' || pattern[at] == name[read])) {
+      ++at;
+      ++read;
+    } else if (star != none) {
+      at = star + 1;
+      read = ++star_end;
+    } else {
+      return false;
+    }
+  }
+  return pattern.find_first_not_of('*', at) == none;
+}
+
+bool fits_any(std::string_view name, std::string_view patterns) {
+  while (!patterns.empty()) {
+    const std::string_view pattern = patterns.substr(0, patterns.find(' '));
+    if (!pattern.empty() && fits_pattern(name, pattern)) return true;
+    patterns.remove_prefix(std::min(pattern.size() + 1, patterns.size()));
+  }
+  return false;
 }
 
 std::optional<int> parse_int(std::string_view digits) {
@@ -115,6 +154,16 @@ std::string field(std::string_view lines, std::string_view key, char separator) 
     }
   }
   return {};
+}
+
+std::string wrapped(std::string_view paragraph, std::string_view indent) {
+  constexpr size_t width = 80;
+  Strings lines{std::string(indent)};
+  for (const std::string& word : words(paragraph)) {
+    if (lines.back().size() + word.size() >= width) lines.emplace_back(indent);
+    lines.back() += (lines.back() == indent ? "" : " ") + word;
+  }
+  return join(lines, "\n") + "\n";
 }
 
 std::string printable(std::string_view raw) {

@@ -36,10 +36,17 @@ std::string replace_all(std::string whole, std::string_view from, std::string_vi
 std::string lower(std::string_view whole);
 std::string upper(std::string_view whole);
 bool has_text(std::string_view whole, std::string_view part);
+/// Whether `name` fits `pattern`, in which * is any text and ? is any one character.
+bool fits_pattern(std::string_view name, std::string_view pattern);
+/// The same for a list of patterns that spaces separate.
+bool fits_any(std::string_view name, std::string_view patterns);
 std::optional<int> parse_int(std::string_view digits);
 
 /// The value of the first line that reads `key`, `separator`, value; without spaces and quotes.
 std::string field(std::string_view lines, std::string_view key, char separator);
+
+/// Breaks a paragraph into lines for a terminal, each of which starts with `indent`.
+std::string wrapped(std::string_view paragraph, std::string_view indent);
 
 /// Writes control characters and invalid UTF-8 as \xNN, so that a terminal shows them as text.
 std::string printable(std::string_view raw);

@@ -1,5 +1,6 @@
 #include <random>
 
+#include "binary/loader_cache.hpp"
 #include "catch.hpp"
 #include "machine/machine.hpp"
 #include "tiny.hpp"
@@ -33,7 +34,7 @@ TEST_CASE("an ELF file's needs, symbols and constants") {
   CHECK(elf.needed == Strings{"libb.so.2"});
   CHECK(elf.runpath == "$ORIGIN/x");
 
-  const Symbols& symbols = machine.symbols(path);
+  const SymbolTable& symbols = machine.symbols(path);
   REQUIRE(symbols.imports().size() == 1);
   CHECK(symbols.imports()[0].name == "b");
   CHECK(symbols.imports()[0].version->file == "libb.so.2");

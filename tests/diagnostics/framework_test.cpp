@@ -95,10 +95,9 @@ TEST_CASE("Paddle on a CPU without AVX") {
 TEST_CASE("what cannot be judged is refused with the reason") {
   const PaddleWorld world;
   world.write("/home/user/train.py", "import paddle\n");
-  CHECK_THROWS_AS(installed_target(world.machine(), "./train.py", ""), std::invalid_argument);
-  CHECK_THROWS_AS(installed_target(world.machine(), "./absent", ""), std::invalid_argument);
-  CHECK_THROWS_AS(installed_target(world.machine(), "app", ""), std::invalid_argument);
-  CHECK_THROWS_AS(installed_target(world.machine(), "paddle", "/usr/bin/python9"),
-                  std::invalid_argument);
-  CHECK(installed_target(world.machine(), "PaddlePaddle-GPU", "").cuda == Version{11, 8});
+  CHECK_THROWS_AS(installed_target(world.machine(), "./train.py"), std::invalid_argument);
+  CHECK_THROWS_AS(installed_target(world.machine(), "./absent"), std::invalid_argument);
+  CHECK_THROWS_AS(installed_target(world.machine(), "app"), std::invalid_argument);
+  CHECK_THROWS_AS(installed_target(world.machine(), "torch"), std::invalid_argument);
+  CHECK(installed_target(world.machine(), "PaddlePaddle-GPU").cuda == Version{11, 8});
 }

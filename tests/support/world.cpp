@@ -101,7 +101,7 @@ void World::put_program(Tiny program) {
   program.flags.emplace_back("-nostdlib");
   program.needs.emplace_back("libc.so.6");
   copy("/opt/app/app", build(program));
-  target = installed_target(machine(), "/opt/app/app", "");
+  target = installed_target(machine(), "/opt/app/app");
 }
 
 void World::put_paddle(const std::string& cuda) {
@@ -111,7 +111,7 @@ void World::put_paddle(const std::string& cuda) {
   write(site + "/paddle/version/__init__.py",
         text("full_version    = '2.6.1'\ncuda_version='{}'\ncudnn_version = \"8.6.0\"\r\n", cuda));
   put(site + "/paddle/base", {"libpaddle.so", "", {}, {runpath("$ORIGIN/../libs")}});
-  target = installed_target(machine(), "paddle", "");
+  target = installed_target(machine(), "paddle");
 }
 
 std::string World::record_wheel(const std::string& name, const std::string& version,

@@ -1,0 +1,45 @@
+#include "cli/commands.hpp"
+#include "cli/session.hpp"
+#include "diagnostics/render.hpp"
+#include "diagnostics/taking_stock.hpp"
+#include "support/limits.hpp"
+
+namespace cuload::impl {
+namespace {
+
+Strings user_names() {
+  Strings names{current_variable("USER"), current_variable("LOGNAME"), current_variable("USERNAME"),
+                current_variable("SUDO_USER")};
+  const Machine here = Machine::live();
+  for (const std::string& line : words(here.contents("/etc/passwd"), "\n")) {
+    const Strings fields = split(line, ":");
+    if (fields.size() > 2 && fields[2] == std::to_string(here.identity.user))
+      names.push_back(fields[0]);
+  }
+  return names;
+}
+
+}  // namespace
+
+int snapshot_command(const Options& options) {
+  Session session(options);
+  session.prepare(Loader::cuload, Level::compute);
+  const Report report = session.judge({.warn_for_ordinary_programs = true}).report;
+  const std::string snapshot = write_snapshot(
+      take_stock(session.machine(), session.trials(), report, session.question), user_names());
+  if (snapshot.size() > limits::snapshot_bytes) {
+    throw std::invalid_argument(text("The snapshot would be larger than {} MB, the limit for one.",
+                                     limits::snapshot_bytes >> 20));
+  }
+  if (options.output == "-") {
+    print(snapshot);
+    return exit_ok;
+  }
+  write_atomically(options.output, snapshot);
+  print(printable(text("Saved {}. {}: {}", options.output, upper(name_of(report.status)),
+                       headline_of(report))) +
+        "\n");
+  return exit_ok;
+}
+
+}  // namespace cuload::impl

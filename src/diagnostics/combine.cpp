@@ -1,0 +1,238 @@
+#include "diagnostics/combine.hpp"
+
+#include "diagnostics/framework_rules.hpp"
+#include "diagnostics/summary.hpp"
+#include "support/lists.hpp"
+
+namespace cuload::impl {
+namespace {
+
+Health worse(Health a, Health b) {
+  constexpr int gravity[] = {0, 2, 1};
+  return gravity[static_cast<size_t>(a)] >= gravity[static_cast<size_t>(b)] ? a : b;
+}
+
+bool is_same(const Finding& a, const Finding& b) {
+  return a.code == b.code && a.summary == b.summary && a.severity == b.severity;
+}
+
+/// Puts the reports of the trials together. What they share is said once, and the rest says which
+/// of them it is about.
+class Combination {
+ public:
+  Combination(const std::vector<Trial>& trials, const DiagnoseOptions& options) : trials_(trials) {
+    for (const Trial& trial : trials) {
+      verdicts_.push_back(diagnose(trial.machine, trial.target, options));
+      add_once(assumptions_, trial.assumption);
+      add_once(targets_, verdicts_.back().report.target);
+    }
+  }
+
+  Verdict combine() && {
+    add_conflicts();
+    report().level = verdicts_.front().report.level;
+    report().loader = verdicts_.front().report.loader;
+    report().cuda = verdicts_.front().report.cuda;
+    report().driver = verdicts_.front().report.driver;
+    report().gpus = verdicts_.front().report.gpus;
+    report().gpu_outcome = verdicts_.front().report.gpu_outcome;
+    report().target = prose_list(targets_);
+    for (size_t index = 0; index < trials_.size(); ++index) {
+      add_layers(index);
+      add_findings(index);
+    }
+    if (targets_.size() > 1) warn_of_harm();
+    return std::move(whole_);
+  }
+
+ private:
+  Report& report() { return whole_.report; }
+
+  void add_conflicts() {
+    for (size_t second = 0; second < trials_.size(); ++second) {
+      for (size_t first = 0; first < second; ++first) {
+        const bool is_a_pair = trials_[first].assumption == assumptions_.front() &&
+                               trials_[second].assumption == assumptions_.front();
+        auto conflict = is_a_pair ? cudnn_conflict(trials_[first].target, trials_[second].target)
+                                  : std::nullopt;
+        if (!conflict) continue;
+        if (conflict->severity == Severity::error) absorb_symptoms(*conflict);
+        report().findings.push_back(std::move(*conflict));
+      }
+    }
+  }
+
+  /// The fix of either framework's symptom would only pass it to the other.
+  void absorb_symptoms(Finding& conflict) {
+    bool has_victim = false;
+    for (Verdict& verdict : verdicts_) {
+      std::erase_if(verdict.report.findings, [&](const Finding& each) {
+        const bool is_symptom =
+            each.library == conflict.library &&
+            (each.code == "built-for-other-cuda" || each.code == "conflicting-packages");
+        if (is_symptom && each.severity == Severity::error) {
+          add_once(conflict.evidence, text("for {}: {}", verdict.report.target, each.summary));
+          has_victim = true;
+        }
+        return is_symptom;
+      });
+    }
+    if (!has_victim) conflict.severity = Severity::warning;
+  }
+
+  /// Each assumed machine has GPUs of its own, which follow those of the one before it.
+  [[nodiscard]] int first_device(size_t index) const {
+    const auto place =
+        std::find(assumptions_.begin(), assumptions_.end(), trials_[index].assumption);
+    return static_cast<int>((place - assumptions_.begin()) *
+                            std::ssize(verdicts_[index].report.devices));
+  }
+
+  void add_layers(size_t index) {
+    const Verdict& verdict = verdicts_[index];
+    const Report& part = verdict.report;
+    report().driver.health = worse(report().driver.health, part.driver.health);
+    report().gpus = worse(report().gpus, part.gpus);
+    if (part.gpu_outcome != GpuOutcome::usable && report().gpu_outcome != GpuOutcome::unusable) {
+      report().gpu_outcome = part.gpu_outcome;
+    }
+    if (!report().cuda.known()) report().cuda = part.cuda;
+    for (DeviceInfo device : part.devices) {
+      device.index += first_device(index);
+      merge_into(report().devices, device,
+                 [&](const DeviceInfo& each) { return each.index == device.index; });
+    }
+    for (const LibraryInfo& library : part.libraries) {
+      merge_into(report().libraries, library, [&](const LibraryInfo& each) {
+        return each.name == library.name && each.framework == library.framework;
+      });
+    }
+    for (const FrameworkInfo& framework : part.frameworks) {
+      merge_into(report().frameworks, framework,
+                 [&](const FrameworkInfo& each) { return each.name == framework.name; });
+    }
+    for (const std::string& item : part.not_checked) add_once(report().not_checked, item);
+    for (const std::string& summary : verdict.uncured) add_once(whole_.uncured, summary);
+    whole_.incomplete = whole_.incomplete || verdict.incomplete;
+    if (trials_[index].assumption == assumptions_.front()) whole_.cure.extend(verdict.cure);
+  }
+
+  template <class Layer, class Predicate>
+  static void merge_into(std::vector<Layer>& layers, const Layer& layer, Predicate is_it) {
+    if (Layer* earlier = first_where(layers, is_it)) {
+      earlier->health = worse(earlier->health, layer.health);
+    } else {
+      layers.push_back(layer);
+    }
+  }
+
+  void add_findings(size_t index) {
+    for (Finding finding : verdicts_[index].report.findings) {
+      Strings assumptions;
+      Strings targets;
+      size_t first_with_it = index;
+      for (size_t other = 0; other < trials_.size(); ++other) {
+        if (!any_where(verdicts_[other].report.findings,
+                       [&](const Finding& each) { return is_same(each, finding); })) {
+          continue;
+        }
+        first_with_it = std::min(first_with_it, other);
+        add_once(assumptions, trials_[other].assumption);
+        add_once(targets, verdicts_[other].report.target);
+      }
+      // Frameworks that lack the same library still each need their own fix.
+      const bool is_of_machine = finding.framework.empty();
+      const bool was_said = first_with_it < index &&
+                            (is_of_machine || trials_[index].assumption != assumptions.front());
+      if (was_said) continue;
+      const std::string& title = verdicts_[index].report.target;
+      if (targets_.size() > 1 && !has_text(finding.summary, title) &&
+          (!is_of_machine || targets.size() < targets_.size())) {
+        finding.summary =
+            text("For {}: {}", is_of_machine ? prose_list(targets) : title, finding.summary);
+      }
+      if (assumptions.size() < assumptions_.size()) {
+        finding.summary = text("On {}: {}", prose_list(assumptions), finding.summary);
+      }
+      if (finding.device) *finding.device += first_device(index);
+      report().findings.push_back(std::move(finding));
+    }
+  }
+
+  /// Each cure was tried for its own framework only.
+  void warn_of_harm() {
+    for (size_t index = 0; index < trials_.size() && !whole_.cure.empty(); ++index) {
+      const Trial& trial = trials_[index];
+      const Outcome before = resolve(cured(trial.machine, verdicts_[index].cure), trial.target);
+      const Outcome after = resolve(cured(trial.machine, whole_.cure), trial.target);
+      if (!any_where(after.problems, [&](const Problem& each) {
+            return each.severity == Severity::error &&
+                   before.problem_about(each.subject()) == nullptr;
+          })) {
+        continue;
+      }
+      const std::string harm =
+          text("what cures another framework breaks {}", trial.target.install.title());
+      add_once(whole_.uncured, harm);
+      for (Finding& finding : report().findings) {
+        if (finding.framework.empty() ||
+            finding.framework == trial.target.install.framework->name) {
+          continue;
+        }
+        add_once(finding.evidence,
+                 text("{}, so apply it to one command only: run_check exec --for {} -- COMMAND",
+                      harm, finding.framework));
+      }
+    }
+  }
+
+  const std::vector<Trial>& trials_;
+  std::vector<Verdict> verdicts_;
+  Strings assumptions_;
+  Strings targets_;
+  Verdict whole_;
+};
+
+}  // namespace
+
+std::vector<Target> worth_judging(std::vector<Target> frameworks) {
+  if (any_where(frameworks, [](const Target& each) { return each.install.has_cuda; })) {
+    std::erase_if(frameworks, [](const Target& each) {
+      return !each.install.has_cuda && !(each.install.cpu_package && each.install.gpu_package);
+    });
+  }
+  return frameworks;
+}
+
+Verdict diagnose_all(const std::vector<Trial>& trials, const std::vector<Target>& unjudged,
+                     const DiagnoseOptions& options) {
+  Verdict verdict = trials.size() == 1
+                        ? diagnose(trials.front().machine, trials.front().target, options)
+                        : Combination(trials, options).combine();
+  for (const Target& target : unjudged) {
+    const FrameworkInstall& install = target.install;
+    verdict.report.frameworks.push_back(
+        {std::string(install.framework->name), install.version, {}, Health::unchecked});
+    verdict.report.findings.push_back(
+        make_finding("cpu-only-build",
+                     text("{} is a build without CUDA; run_check --for {} says how to replace it.",
+                          install.title(), install.framework->name),
+                     {}, {}, Severity::note));
+    verdict.report.findings.back().framework = install.framework->name;
+  }
+  settle(verdict);
+  return verdict;
+}
+
+void ignore_findings(Verdict& verdict, const Strings& codes) {
+  for (Finding& finding : verdict.report.findings) {
+    if (finding.severity == Severity::note || !contains(codes, finding.code)) continue;
+    // The GPUs that this finding kept from being judged are then not asked for either.
+    if (finding.library == driver_library().name || finding.device) verdict.incomplete = false;
+    finding.severity = Severity::note;
+    finding.ignored = true;
+  }
+  settle(verdict);
+}
+
+}  // namespace cuload::impl

@@ -1,0 +1,19 @@
+// Cuts what has been read of a machine down to what a snapshot needs, and may show to strangers.
+#pragma once
+
+#include "machine/machine.hpp"
+
+namespace cuload::impl {
+
+/// A sealed machine with these variables. Folders in which nothing was found are left out, unless
+/// they are among `searched`.
+Machine abridged(const Machine& machine, Environment variables, const Strings& searched);
+
+/// Of each file's symbols, those that decide whether the files on this machine fit each other.
+void keep_telling_symbols(const Machine& machine, Inventory& kept);
+
+/// Of a text file, the lines that the search and the rules read.
+std::string telling_lines(const Inventory& kept, const std::string& path,
+                          const std::string& contents);
+
+}  // namespace cuload::impl

@@ -1,0 +1,45 @@
+// All that has been read of a machine's files, by real path. A snapshot is one of these, sealed.
+#pragma once
+
+#include <memory>
+#include <set>
+#include <unordered_map>
+
+#include "binary/fatbin.hpp"
+#include "machine/symbol_table.hpp"
+
+namespace cuload::impl {
+
+struct Inventory {
+  template <class Value>
+  using Table = std::unordered_map<std::string, Value>;
+
+  Table<Node> nodes;
+  Table<Strings> folders;
+  Table<std::string> contents;
+  Table<Elf> elves;
+  Table<std::shared_ptr<SymbolTable>> symbols;
+  Table<std::vector<GpuCode>> gpu_code;
+  Table<Strings> recorded_needs;
+  Table<Strings> cached;  ///< By a library's name: the paths that ld.so.cache gives for it.
+
+  // The key of these is the path, a newline, and what was asked.
+  Table<std::string> constants;
+  Table<std::uint32_t> exported_numbers;
+  Table<bool> access;
+
+  std::set<std::string> climbed_from;  ///< Folders that a path has left through "..".
+  std::set<std::string> abridged;      ///< Folders of which what does not matter was left out.
+
+  /// Nothing more is read: what the tables lack is taken to be absent, and is noted.
+  bool sealed = false;
+  std::set<std::string> unrecorded;
+};
+
+inline std::string key_of(const std::string& path, std::string_view question) {
+  return (path + '\n').append(question);
+}
+
+inline std::string path_of_key(const std::string& key) { return key.substr(0, key.rfind('\n')); }
+
+}  // namespace cuload::impl

@@ -1,0 +1,285 @@
+#include "machine/snapshot.hpp"
+
+#include <stdexcept>
+
+#include "machine/json_fields.hpp"
+#include "machine/masking.hpp"
+#include "support/limits.hpp"
+#include "support/lists.hpp"
+#include "support/paths.hpp"
+
+namespace cuload {
+
+NLOHMANN_JSON_SERIALIZE_ENUM(Level, {{Level::files, "files"},
+                                     {Level::load, "load"},
+                                     {Level::compute, "compute"}})
+
+namespace impl {
+
+/// All that is known of one path.
+struct SavedFile {
+  Node node{};
+  std::optional<Strings> names{};
+  Strings absent{};
+  bool abridged = false;
+  std::optional<std::string> contents{};
+  std::optional<Elf> binary{};
+  std::optional<SymbolExtract> symbols{};
+  std::optional<std::vector<GpuCode>> gpu_code{};
+  std::optional<Strings> recorded_needs{};
+  std::map<std::string, std::string> constants{};
+  std::map<std::string, std::uint32_t> exported_numbers{};
+  Strings refuses{};
+};
+
+struct SavedMachine {
+  unsigned cpu = 0;
+  unsigned user = 0;
+  std::vector<unsigned> groups{};
+  std::string working_folder{};
+  std::map<std::string, std::string> environment{};
+  Strings unresponsive{};
+  std::map<std::string, Strings> loader_cache{};
+  std::map<std::string, SavedFile> files{};
+};
+
+NLOHMANN_JSON_SERIALIZE_ENUM(NodeKind, {{NodeKind::missing, "missing"},
+                                        {NodeKind::denied, "denied"},
+                                        {NodeKind::file, "file"},
+                                        {NodeKind::folder, "folder"},
+                                        {NodeKind::link, "link"},
+                                        {NodeKind::device, "device"},
+                                        {NodeKind::other, "other"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(ElfState, {{ElfState::unreadable, "unreadable"},
+                                        {ElfState::sound, "sound"},
+                                        {ElfState::empty, "empty"},
+                                        {ElfState::not_elf, "not-a-binary"},
+                                        {ElfState::cut_short, "cut-short"},
+                                        {ElfState::zero_filled, "zero-filled"},
+                                        {ElfState::malformed, "malformed"},
+                                        {ElfState::foreign, "foreign"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(ArchSuffix, {{ArchSuffix::none, ""},
+                                          {ArchSuffix::exact, "a"},
+                                          {ArchSuffix::family, "f"}})
+CULOAD_JSON_FIELDS(Node, kind, size, mode, owner, group, link_target)
+CULOAD_JSON_FIELDS(SymbolVersion, name, file, weak)
+CULOAD_JSON_FIELDS(Elf, state, size, expected_size, is_pe, cpu, bits, is_library, is_program,
+                   binds_now, skips_default_folders, needs_executable_stack, x86_level, interpreter,
+                   soname, needed, delayed, rpath, runpath, needed_versions, defined_versions,
+                   file_version, description, product)
+CULOAD_JSON_FIELDS(NamedSymbol, name, version, library, is_data)
+CULOAD_JSON_FIELDS(SymbolExtract, readable, imports, defined)
+CULOAD_JSON_FIELDS(GpuCode, is_ptx, arch, suffix, ptx_isa, entries)
+CULOAD_JSON_FIELDS(SavedFile, node, names, absent, abridged, contents, binary, symbols, gpu_code,
+                   recorded_needs, constants, exported_numbers, refuses)
+CULOAD_JSON_FIELDS(SavedMachine, cpu, user, groups, working_folder, environment, unresponsive,
+                   loader_cache, files)
+CULOAD_JSON_FIELDS(Question, target, python, cuda, needs, loader, gpus, assumed_drivers,
+                   assumed_gpus)
+CULOAD_JSON_FIELDS(Fact, topic, value, about)
+
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr int snapshot_format = 1;
+constexpr const char* format_key = "cuload_snapshot";
+
+SavedMachine saved(const Machine& machine) {
+  const Inventory& inventory = machine.inventory();
+  SavedMachine whole{machine.cpu->elf_machine,
+                     machine.identity.user,
+                     machine.identity.groups,
+                     machine.working_folder,
+                     {machine.environment.begin(), machine.environment.end()},
+                     machine.avoided(),
+                     {inventory.cached.begin(), inventory.cached.end()}};
+  auto& files = whole.files;
+  const auto question = [](const std::string& key) { return key.substr(key.rfind('\n') + 1); };
+  for (const auto& [path, node] : inventory.nodes) {
+    if (node.kind == NodeKind::missing) {
+      files[parent_of(path)].absent.push_back(file_name(path));
+    } else {
+      files[path].node = node;
+    }
+  }
+  for (const std::string& path : inventory.abridged) files[path].abridged = true;
+  for (const auto& [path, names] : inventory.folders) files[path].names = names;
+  for (const auto& [path, contents] : inventory.contents) files[path].contents = contents;
+  for (const auto& [path, binary] : inventory.elves) files[path].binary = binary;
+  for (const auto& [path, table] : inventory.symbols) files[path].symbols = table->extract();
+  for (const auto& [path, codes] : inventory.gpu_code) files[path].gpu_code = codes;
+  for (const auto& [path, needs] : inventory.recorded_needs) files[path].recorded_needs = needs;
+  for (const auto& [key, found] : inventory.constants) {
+    files[path_of_key(key)].constants[question(key)] = found;
+  }
+  for (const auto& [key, number] : inventory.exported_numbers) {
+    files[path_of_key(key)].exported_numbers[question(key)] = number;
+  }
+  for (const auto& [key, allowed] : inventory.access) {
+    if (!allowed) files[path_of_key(key)].refuses.push_back(question(key));
+  }
+  for (auto& [path, file] : files) {
+    std::sort(file.absent.begin(), file.absent.end());
+    std::sort(file.refuses.begin(), file.refuses.end());
+  }
+  return whole;
+}
+
+void restore(const std::string& path, SavedFile& file, Inventory& inventory) {
+  inventory.nodes[path] = file.node;
+  for (const std::string& name : file.absent) inventory.nodes.try_emplace(path_in(path, name));
+  if (file.abridged) inventory.abridged.insert(path);
+  if (file.names) inventory.folders[path] = std::move(*file.names);
+  if (file.contents) inventory.contents[path] = std::move(*file.contents);
+  if (file.binary) inventory.elves[path] = std::move(*file.binary);
+  if (file.symbols) {
+    inventory.symbols[path] =
+        std::make_shared<SymbolTable>(std::move(*file.symbols), inventory.elves[path]);
+  }
+  if (file.gpu_code) inventory.gpu_code[path] = std::move(*file.gpu_code);
+  if (file.recorded_needs) inventory.recorded_needs[path] = std::move(*file.recorded_needs);
+  for (const auto& [prefix, found] : file.constants)
+    inventory.constants[key_of(path, prefix)] = found;
+  for (const auto& [name, number] : file.exported_numbers) {
+    inventory.exported_numbers[key_of(path, name)] = number;
+  }
+  for (const std::string& access : file.refuses) inventory.access[key_of(path, access)] = false;
+}
+
+Machine restored(SavedMachine whole) {
+  auto inventory = std::make_shared<Inventory>();
+  for (auto& [path, file] : whole.files) restore(path, file, *inventory);
+  inventory->cached = {whole.loader_cache.begin(), whole.loader_cache.end()};
+  Machine machine(inventory, {whole.environment.begin(), whole.environment.end()});
+  machine.set_cpu(whole.cpu);
+  machine.identity = {whole.user, whole.groups};
+  if (!is_absolute(whole.working_folder))
+    throw std::invalid_argument("is damaged: it has no working folder.");
+  machine.working_folder = whole.working_folder;
+  for (const std::string& folder : whole.unresponsive) machine.avoid(folder);
+  return machine;
+}
+
+/// A file name need not be UTF-8, and a file of plain ASCII comes through any editor unharmed.
+std::string percent_encoded(std::string_view raw) {
+  std::string encoded;
+  for (const char byte : raw) {
+    const bool is_plain =
+        (byte >= ' ' && byte <= '~' && byte != '%') || byte == '\n' || byte == '\t';
+    encoded += is_plain ? std::string(1, byte) : text("%{:02x}", static_cast<unsigned char>(byte));
+  }
+  return encoded;
+}
+
+std::string percent_decoded(std::string_view encoded) {
+  constexpr std::string_view digits = "0123456789abcdef";
+  std::string raw;
+  for (size_t at = 0; at < encoded.size(); ++at) {
+    const bool is_escape = encoded[at] == '%' && at + 2 < encoded.size();
+    raw += is_escape
+               ? static_cast<char>(digits.find(encoded[at + 1]) * 16 + digits.find(encoded[at + 2]))
+               : encoded[at];
+    if (is_escape) at += 2;
+  }
+  return raw;
+}
+
+/// Changes every text, and every key that is a path.
+template <class Change>
+void rewrite(Json& json, Change& change) {
+  if (json.is_string()) json = change(json.get_ref<const std::string&>());
+  if (!json.is_structured()) return;
+  for (Json& each : json) rewrite(each, change);
+  if (!json.is_object()) return;
+  Json renamed = Json::object();
+  for (const auto& item : json.items()) {
+    renamed[has_text(item.key(), "/") ? change(item.key()) : item.key()] = std::move(item.value());
+  }
+  json = std::move(renamed);
+}
+
+/// `unwanted` is a key whose value is checked, and not kept.
+Json parse(std::string_view bytes, const char* unwanted) {
+  if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) {
+    throw std::invalid_argument(
+        "is in UTF-16, as Windows PowerShell's > writes. Save it as UTF-8, or take it again with "
+        "-o.");
+  }
+  if (trim(bytes).empty()) throw std::invalid_argument("is empty.");
+  Json json;
+  try {
+    json = Json::parse(bytes, [&](int depth, Json::parse_event_t event, const Json& parsed) {
+      if (depth > limits::snapshot_depth) throw std::invalid_argument("is not a snapshot.");
+      return depth != 1 || event != Json::parse_event_t::key || parsed != unwanted;
+    });
+  } catch (const Json::parse_error& error) {
+    throw std::invalid_argument(!has_text(bytes, format_key) ? "is not a snapshot."
+                                : error.byte >= trim(bytes).size()
+                                    ? "is cut short."
+                                    : text("is damaged at byte {}.", error.byte));
+  }
+  if (!json.contains(format_key)) {
+    throw std::invalid_argument(
+        json.contains("findings")
+            ? "is a report, not a snapshot. run_check snapshot -o FILE takes one."
+            : "is not a snapshot.");
+  }
+  if (const int format = json.at(format_key); format > snapshot_format) {
+    throw std::invalid_argument(
+        text("has format {}, and this run_check reads up to format {}. Use a newer one.", format,
+             snapshot_format));
+  }
+  rewrite(json, percent_decoded);
+  return json;
+}
+
+template <class Read>
+auto with_clear_error(Read read) {
+  try {
+    return read();
+  } catch (const Json::exception& error) {
+    const std::string_view said = error.what();
+    throw std::invalid_argument(text("is damaged: {}.", said.substr(said.find(' ') + 1, 200)));
+  }
+}
+
+}  // namespace
+
+std::string write_snapshot(const Snapshot& snapshot, const Strings& user_names) {
+  Json json{{format_key, snapshot_format},   {"level", snapshot.level},
+            {"question", snapshot.question}, {"observations", snapshot.observations},
+            {"facts", snapshot.facts},       {"machine", saved(snapshot.machine)}};
+  Masking mask(snapshot.machine.variable("HOME"), user_names);
+  // A folder lists its files by their bare names, which must follow their masked paths.
+  for (const auto& file : json["machine"]["files"].items()) {
+    if (!file.value().contains("names")) continue;
+    for (Json& name : file.value()["names"])
+      name = file_name(mask(path_in(file.key(), name.get<std::string>())));
+  }
+  const auto mask_and_encode = [&](const std::string& raw) { return percent_encoded(mask(raw)); };
+  rewrite(json, mask_and_encode);
+  return json.dump() + "\n";
+}
+
+Snapshot read_snapshot(std::string_view bytes) {
+  return with_clear_error([&] {
+    const Json json = parse(bytes, "");
+    return Snapshot{restored(json.at("machine").get<SavedMachine>()),
+                    json.at("question").get<Question>(), json.at("level").get<Level>(),
+                    json.at("observations").get<std::vector<Observations>>(),
+                    json.at("facts").get<std::vector<Fact>>()};
+  });
+}
+
+std::vector<Fact> read_snapshot_facts(std::string_view bytes) {
+  return with_clear_error([&] {
+    auto facts = parse(bytes, "machine").at("facts").get<std::vector<Fact>>();
+    if (facts.size() > limits::snapshot_facts)
+      throw std::invalid_argument("is damaged: it has too many facts.");
+    return facts;
+  });
+}
+
+}  // namespace impl
+}  // namespace cuload

@@ -1,0 +1,56 @@
+// A machine, saved. docs/snapshots.md describes the format.
+#pragma once
+
+#include <cuload/report.hpp>
+#include <optional>
+
+#include "machine/machine.hpp"
+
+namespace cuload::impl {
+
+/// What the user asked to have judged, as it was typed.
+struct Question {
+  std::string target{};
+  std::string python{};
+  std::string cuda{};
+  Strings needs{};
+  std::string loader{};  ///< Empty for the command's default.
+  std::optional<int> gpus{};
+  Strings assumed_drivers{};
+  Strings assumed_gpus{};
+
+  [[nodiscard]] bool states_needs() const {
+    return !target.empty() || !cuda.empty() || !needs.empty();
+  }
+  bool operator==(const Question&) const = default;
+};
+
+/// One thing in which machines can differ.
+struct Fact {
+  std::string topic{};
+  std::string value{};
+  Strings about{};  ///< The libraries and variables that it has to do with.
+
+  bool operator==(const Fact&) const = default;
+};
+
+struct Snapshot {
+  Machine machine;
+  Question question{};
+  Level level = Level::files;
+  std::vector<Observations> observations{};  ///< One for each target of the question.
+  std::vector<Fact> facts{};
+};
+
+/// `machine` holds only what is to be saved. The home folder, the user's name and the GPUs' UUIDs
+/// are masked; `user_names` are the names that this user goes by.
+std::string write_snapshot(const Snapshot& snapshot, const Strings& user_names);
+
+// These throw std::invalid_argument with the rest of a sentence that starts with the file's name.
+
+Snapshot read_snapshot(std::string_view bytes);
+
+/// Far quicker than reading all of it.
+std::vector<Fact> read_snapshot_facts(std::string_view bytes);
+
+}  // namespace cuload::impl

@@ -1,0 +1,67 @@
+// A file's dynamic symbols: all of them from the file, or from a snapshot those that matter.
+#pragma once
+
+#include <memory>
+
+#include "binary/symbols.hpp"
+
+namespace cuload::impl {
+
+/// A symbol with its version, which may be empty.
+struct NamedSymbol {
+  std::string name;
+  std::string version;
+  std::string library{};  ///< That the version is asked of, for an import.
+  bool is_data = false;
+
+  friend auto operator<=>(const NamedSymbol&, const NamedSymbol&) = default;
+};
+
+/// The imports that some copy on the machine fails to supply, and this file's part in supplying
+/// those of others.
+struct SymbolExtract {
+  bool readable = false;
+  std::vector<NamedSymbol> imports{};
+  std::vector<NamedSymbol> defined{};
+};
+
+/// Whether a program that imports this function makes cuDNN open its parts for training.
+inline bool is_for_training(std::string_view name) {
+  return name.starts_with("cudnn") && (has_text(name, "Back") || has_text(name, "Train"));
+}
+
+class SymbolTable {
+ public:
+  // `elf` must outlive this.
+  SymbolTable(const File& file, const Elf& elf);
+  SymbolTable(SymbolExtract extract, const Elf& elf);
+  SymbolTable(const SymbolTable&) = delete;
+  SymbolTable& operator=(const SymbolTable&) = delete;
+
+  /// False where nothing can be told from the table.
+  [[nodiscard]] bool readable() const { return whole_ ? whole_->readable() : extract_.readable; }
+  [[nodiscard]] bool is_of_sound_file() const { return elf_->sound(); }
+  [[nodiscard]] const std::vector<Import>& imports() const {
+    return whole_ ? whole_->imports() : imports_;
+  }
+
+  /// An empty `version` asks for none.
+  [[nodiscard]] bool defines(std::string_view name, std::string_view version = {}) const;
+  [[nodiscard]] Strings defined_with_prefix(std::string_view prefix) const;
+
+  /// A snapshot keeps no addresses.
+  [[nodiscard]] std::optional<std::uint64_t> address_of(std::string_view name,
+                                                        std::string_view version = {}) const {
+    return whole_ ? whole_->address_of(name, version) : std::nullopt;
+  }
+
+  [[nodiscard]] const SymbolExtract& extract() const { return extract_; }
+
+ private:
+  const Elf* elf_;
+  std::unique_ptr<Symbols> whole_;
+  SymbolExtract extract_;
+  std::vector<Import> imports_;
+};
+
+}  // namespace cuload::impl
