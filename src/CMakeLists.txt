@@ -12,10 +12,10 @@ target_compile_features(cuload PUBLIC cxx_std_17)
 target_compile_definitions(cuload PRIVATE CULOAD_VERSION="${PROJECT_VERSION}")
 if(NOT WIN32)
   target_compile_options(cuload PRIVATE -ffunction-sections -fdata-sections)
+  set_target_properties(cuload PROPERTIES
+    POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 endif()
 target_link_libraries(cuload PRIVATE ${CMAKE_DL_LIBS} Threads::Threads)
-set_target_properties(cuload PROPERTIES
-  POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 
 if(NOT CULOAD_BUILD_RUN_CHECK)
   return()

@@ -2,6 +2,9 @@
 cmake_minimum_required(VERSION 3.22)
 project(cuload_windows_tests LANGUAGES C CXX)
 
+# ar has already made the index, which is slow for PE objects, so ranlib need not.
+set(CMAKE_CXX_ARCHIVE_FINISH "")
+
 set(CULOAD_BUILD_RUN_CHECK ON)
 add_subdirectory(../.. cuload)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/bin")

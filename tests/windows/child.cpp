@@ -18,8 +18,9 @@ void open_chain(const std::string& path, const std::string& from) {
   SetCurrentDirectoryW(native_path(from).c_str());
   const Module top = Module::open(path);
   print(top.is_open() ? text("depth {}", top.function<int()>("top")()) : top.error());
-  for (const MappedModule& module : mapped_modules())
+  for (const MappedModule& module : mapped_modules()) {
     print(text("{} is {}", module.soname, module.path));
+  }
 }
 
 /// The other end of `run_child`.
@@ -32,8 +33,9 @@ int serve(const std::string& how, const std::string& argument) {
     parent.send(std::to_string(GetCurrentProcessId()));
     Sleep(INFINITE);
   }
-  if (how == "crash")
+  if (how == "crash") {
     *static_cast<volatile int*>(VirtualAlloc(nullptr, 1, MEM_RESERVE, PAGE_NOACCESS)) = 1;
+  }
   if (how == "flood") print(std::string(1'000'000, 'x') + "end");
   if (how == "variable") parent.send(current_variable(argument.c_str()));
   if (how == "input") parent.send(read_input("-", 100).value_or("too much"));

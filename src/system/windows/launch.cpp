@@ -11,8 +11,9 @@ namespace {
 constexpr DWORD_PTR job_list_attribute = 0x2000d;
 
 std::string as_one_word(const std::string& argument) {
-  if (!argument.empty() && argument.find_first_of(" \t\n\v\"") == std::string::npos)
+  if (!argument.empty() && argument.find_first_of(" \t\n\v\"") == std::string::npos) {
     return argument;
+  }
   // Backslashes are special only before a quote.
   std::string result = "\"";
   size_t backslashes = 0;
@@ -26,8 +27,9 @@ std::string as_one_word(const std::string& argument) {
 
 std::wstring block_of(const Environment& environment) {
   std::wstring block;
-  for (const auto& [name, value] : environment)
+  for (const auto& [name, value] : environment) {
     block += to_wide(text("{}={}", name, value)) + L'\0';
+  }
   return block + L'\0';
 }
 

@@ -67,8 +67,9 @@ class Loader {
     tried_.insert(lower(file_name(path)));
     nearby.insert(nearby.begin(), parent_of(path));
     for (const std::string& name : imports_of(native)) {
-      if (GetModuleHandleW(to_wide(name).c_str()) != nullptr || !tried_.insert(name).second)
+      if (GetModuleHandleW(to_wide(name).c_str()) != nullptr || !tried_.insert(name).second) {
         continue;
+      }
       const Loaded dependency = load_dependency(name, nearby);
       if (dependency.module != nullptr) {
         held_.emplace_back(dependency.module, FreeLibrary);

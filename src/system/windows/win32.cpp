@@ -27,7 +27,7 @@ class WindowsCategory final : public std::error_category {
         FORMAT_MESSAGE_FROM_SYSTEM | FORMAT_MESSAGE_IGNORE_INSERTS | FORMAT_MESSAGE_MAX_WIDTH_MASK,
         nullptr, static_cast<DWORD>(code), 0, said, static_cast<DWORD>(std::size(said)), nullptr);
     if (length == 0) return text("Windows error {}", static_cast<DWORD>(code));
-    return replace_all(std::string(trim(to_utf8({said, length}), " .\r\n")), "%1", "The file");
+    return replace_all(std::string(trim(to_utf8({said, length}), " .\r\n")), "%1", "the file");
   }
 
   [[nodiscard]] std::error_condition default_error_condition(int code) const noexcept override {
