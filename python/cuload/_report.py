@@ -72,6 +72,7 @@ class Finding(_Record):
     also_affects = _list_of(str)
     looked_for = _Field[Optional[str]]()
     searched = _list_of(Place)
+    ignored = _Field[bool]()
 
 
 class Driver(_Record):
@@ -116,6 +117,7 @@ class Report(_Record):
     cuda = _Field[Optional[str]]()
     driver = _Field(Driver)
     gpus = _Field[_Health]()
+    gpu_outcome = _Field[str]()
     devices = _list_of(Device)
     libraries = _list_of(Library)
     frameworks = _list_of(Framework)

@@ -99,3 +99,18 @@ class RunCheck(InEnvironment):
             with self.subTest(arguments):
                 code = f"import cuload; cuload.run_check({arguments})"
                 self.assertRegex(self.run_program(self.python, "-c", code).stderr, expected)
+
+    def test_it_judges_the_frameworks_of_this_interpreter_without_importing_them(self):
+        for name, contents in {
+            "torch/__init__.py": "raise SystemExit('imported')\n",
+            "torch/version.py": "__version__ = '2.4.0+cpu'\ncuda = None\n",
+            "torch-2.4.0+cpu.dist-info/METADATA": "Name: torch\nVersion: 2.4.0+cpu\n",
+        }.items():
+            (self.site / name).parent.mkdir(exist_ok=True)
+            (self.site / name).write_text(contents)
+        ran = self.run_code("""
+            for report in cuload.run_check(quiet=True), cuload.run_check("torch", quiet=True):
+                blamed = {finding.code: finding.framework for finding in report.findings}
+                print([each.name for each in report.frameworks], blamed["cpu-only-build"])
+            """)
+        self.assertEqual(ran.stdout, "['torch'] torch\n" * 2)
