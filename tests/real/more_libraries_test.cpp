@@ -1,9 +1,9 @@
 // Typed and drop-in calls into the rest of NVIDIA's libraries, and CULOAD_CHECK for their statuses.
+#include <cusolverDn.h>
+#include <cusparse.h>
+
 #include <cuload/cufft.hpp>
-#include <cuload/cufftXt.hpp>
 #include <cuload/curand.hpp>
-#include <cuload/cusolver.hpp>
-#include <cuload/cusparse.hpp>
 #include <cuload/nvrtc.hpp>
 
 #include "catch.hpp"
@@ -25,18 +25,40 @@ std::string message_for(Status status) {
 
 }  // namespace
 
-TEST_CASE("the mathematical libraries answer typed calls, and CULOAD_CHECK names their statuses") {
+TEST_CASE("the mathematical libraries answer, and CULOAD_CHECK names their statuses") {
   use_release();
   int value = 0;
   CULOAD_CHECK(cuload::cufftGetProperty(MAJOR_VERSION, &value));
   CHECK(value == CUFFT_VER_MAJOR);
-  CULOAD_CHECK(cuload::cusolverGetProperty(MAJOR_VERSION, &value));
+  CULOAD_CHECK(cusolverGetProperty(MAJOR_VERSION, &value));
   CHECK(value == CUSOLVER_VER_MAJOR);
-  CULOAD_CHECK(cuload::cusparseGetProperty(MAJOR_VERSION, &value));
+  CULOAD_CHECK(cusparseGetProperty(MAJOR_VERSION, &value));
   CHECK(value == CUSPARSE_VER_MAJOR);
   CHECK_SAYS(message_for(CUFFT_INVALID_PLAN), "1 (CUFFT_INVALID_PLAN)");
   CHECK_SAYS(message_for(CUSOLVER_STATUS_INVALID_VALUE), "3 (CUSOLVER_STATUS_INVALID_VALUE)");
   CHECK_SAYS(message_for(CUSPARSE_STATUS_INVALID_VALUE), "3 (CUSPARSE_STATUS_INVALID_VALUE)");
+}
+
+// Built here and not with this file, since clang-tidy is very slow on so many functions.
+TEST_CASE("typed calls reach cuSOLVER and cuSPARSE, and the lesser headers compile") {
+  const Scratch scratch;
+  std::string source;
+  for (const char* header : {"cusolver", "cusolverSp", "cusolverRf", "cusparse", "cufftXt"}) {
+    source += text("#include <cuload/{}.hpp>\n", header);
+  }
+  scratch.write("main.cpp", source + R"(int main() {
+    int solver = 0, sparse = 0;
+    cuload::cusolverGetProperty(MAJOR_VERSION, &solver);
+    cuload::cusparseGetProperty(MAJOR_VERSION, &sparse);
+    return solver != CUSOLVER_VER_MAJOR || sparse != CUSPARSE_VER_MAJOR;
+  })");
+  const Ran building =
+      run({"g++", "-std=c++17", scratch.at("main.cpp"), "-o", scratch.at("main"), "-I",
+           CULOAD_TEST_BINDINGS, "-I", std::string(CULOAD_SOURCE_FOLDER) + "/include", "-isystem",
+           release_path("include"), built("src/libcuload.a"), "-ldl", "-pthread"});
+  INFO(building.errors);
+  REQUIRE(building.exit_code == 0);
+  CHECK(run({scratch.at("main")}, {{"FLAGS_cuda_dir", release_path("lib")}}).exit_code == 0);
 }
 
 TEST_CASE("cuRAND's generator on the host gives the same numbers to both kinds of call") {
