@@ -120,7 +120,7 @@ onnxruntime.InferenceSession(model, providers=["CUDAExecutionProvider", "CPUExec
 assert "libonnxruntime_providers_cuda.so" in open("/proc/self/maps").read()
 """
         environment = Environment("onnxruntime", "onnxruntime-gpu==1.23.2")
-        self.assert_cured(environment, source, ["cudart", "cublas", "cufft", "cudnn"])
+        self.assert_cured(environment, source, ["cudart", "cublaslt", "cufft", "cudnn"])
 
 
 class Ctranslate2(WheelTest):

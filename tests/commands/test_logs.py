@@ -1,0 +1,345 @@
+"""run_check explain --log: what it reads in a pasted error, and what it then checks."""
+
+import json
+import textwrap
+
+import likenesses as like
+from machines import TOOLKIT, X86_64, MachineTest, check
+
+SITE = "/srv/env/lib/python3.10/site-packages"
+NOT_FOUND = "cannot open shared object file: No such file or directory"
+
+PADDLE = f"""\
+W0314 09:26:53.100000  4242 gpu_resources.cc:119] Please NOTE: device: 0, GPU Compute \
+Capability: 8.6, Driver API Version: 12.0, Runtime API Version: 11.8
+Traceback (most recent call last):
+  File "/srv/read_receipts.py", line 7, in <module>
+    reader = Reader()
+  File "{SITE}/paddle/nn/layer/conv.py", line 150, in __init__
+    cudnn_version = get_cudnn_version()
+RuntimeError: (PreconditionNotMet) Cannot load cudnn shared library. Cannot invoke method \
+cudnnGetVersion.
+  [Hint: cudnn_dso_handle should not be null.] (at ../paddle/phi/backends/dynload/cudnn.cc:64)
+"""
+PADDLE_READING = {
+    "framework": "paddle",
+    "libraries": ["cudnn"],
+    "symbol": "cudnnGetVersion",
+    "versions": {"CUDA runtime": "11.8", "driver's CUDA": "12.0", "compute capability": "8.6"},
+}
+
+
+def traceback(module, error):
+    return f'Traceback (most recent call last):\n  File "{SITE}/{module}", line 9\n{error}\n'
+
+
+def each_line(log, change):
+    return "".join(f"{change(line)}\n" for line in log.splitlines())
+
+
+class LogTest(MachineTest):
+    def setUp(self):
+        super().setUp()
+        self.box = self.machine(X86_64)
+
+    def explain(self, log, *arguments):
+        return self.box.check("explain", "--log", "-", *arguments, input=log)
+
+    def assert_reads(self, log, cause=None, **expected):
+        reading = self.explain(log).json["log"]
+        self.assertEqual({key: reading[key] for key in expected}, expected)
+        if cause:
+            self.assertIn(cause, reading["possible_causes"])
+
+    def assert_each_reads(self, *cases):
+        for log, expected in cases:
+            with self.subTest(log.splitlines()[-1]):
+                self.assert_reads(log, **expected)
+
+
+class Reading(LogTest):
+    def test_paddle_in_both_spellings(self):
+        self.assert_reads(PADDLE, "unversioned-name-missing", **PADDLE_READING)
+        older = PADDLE.replace("RuntimeError: (PreconditionNotMet)", "PreconditionNotMetError:")
+        self.assert_reads(older, "unversioned-name-missing", **PADDLE_READING)
+
+    def test_paddles_other_errors(self):
+        self.assert_each_reads(
+            (
+                "The third-party dynamic library (libcublas.so) that Paddle depends on is not "
+                f"configured correctly. (error code is libcublas.so: {NOT_FOUND})",
+                {"framework": "paddle", "libraries": ["cublas"], "files": ["libcublas.so"]},
+            ),
+            (
+                "OSError: (External) CUDA error(209), no kernel image is available for execution "
+                "on the device. (at ../paddle/phi/kernels/gpu/full_kernel.cu:80)",
+                {"status": "209 (cudaErrorNoKernelImageForDevice)", "cause": "gpu-unsupported"},
+            ),
+            (
+                "OSError: (External) CUBLAS error(7). (at ../paddle/phi/backends/gpu/x.cc:1)",
+                {"status": "7 (CUBLAS_STATUS_INVALID_VALUE)", "possible_causes": ["call-failed"]},
+            ),
+        )
+
+    def test_torch(self):
+        self.assert_each_reads(
+            (
+                f"ImportError: {SITE}/torch/lib/../../nvidia/cusparse/lib/libcusparse.so.12: "
+                "undefined symbol: __nvJitLinkAddData_12_1, version libnvJitLink.so.12",
+                {
+                    "framework": "torch",
+                    "libraries": ["cusparse", "nvjitlink"],
+                    "symbol": "__nvJitLinkAddData_12_1",
+                },
+            ),
+            (
+                "RuntimeError: cuDNN version incompatibility: PyTorch was compiled  against "
+                "(9, 5, 1) but found runtime version (9, 1, 0).",
+                {"versions": {"cuDNN found": "9.1.0", "cuDNN needed": "9.5.1"}},
+            ),
+            (
+                "AssertionError: Torch not compiled with CUDA enabled",
+                {"framework": "torch", "cause": "cpu-only-build"},
+            ),
+            (
+                "RuntimeError: CUDA error: CUBLAS_STATUS_NOT_INITIALIZED when calling "
+                "`cublasCreate(handle)`",
+                {"libraries": ["cublas"], "status": "CUBLAS_STATUS_NOT_INITIALIZED"},
+            ),
+            (
+                "ValueError: libcublas.so.*[0-9] not found in the system path ['/srv']",
+                {"libraries": ["cublas"]},
+            ),
+            (
+                f"ImportError: {SITE}/torch/lib/libtorch_cuda.so: undefined symbol: ncclCommSplit",
+                {"libraries": ["nccl"], "symbol": "ncclCommSplit"},
+            ),
+            (
+                traceback("torch/__init__.py", f"ImportError: libcusparseLt.so.0: {NOT_FOUND}"),
+                {"framework": "torch", "cause": "library-not-installed"},
+            ),
+        )
+
+    def test_tensorflow(self):
+        def missing(name):
+            return (
+                "2025-03-14 09:26:53.589793: W tensorflow/stream_executor/platform/default/"
+                f"dso_loader.cc:64] Could not load dynamic library '{name}'; dlerror: {name}: "
+                f"{NOT_FOUND}; LD_LIBRARY_PATH: /srv/lib\n"
+            )
+
+        self.assert_each_reads(
+            (
+                missing("libnvinfer.so.7") + missing("libcudnn.so.8"),
+                {"framework": "tensorflow", "libraries": ["cudnn"]},
+            ),
+            (
+                "E tensorflow/stream_executor/cuda/cuda_dnn.cc:359] Loaded runtime CuDNN library: "
+                "8.0.5 but source was compiled with: 8.1.0.",
+                {"versions": {"cuDNN found": "8.0.5", "cuDNN needed": "8.1.0"}},
+            ),
+            (
+                "E tensorflow/cuda_driver.cc:271] failed call to cuInit: UNKNOWN ERROR (303)",
+                {"cause": "driver-not-installed"},
+            ),
+        )
+
+    def test_jax(self):
+        self.assert_each_reads(
+            (
+                traceback("jax_plugins/xla_cuda12/__init__.py", "Unable to load cuSPARSE."),
+                {"framework": "jax", "libraries": ["cusparse"]},
+            ),
+            (
+                "WARNING:jax._src.xla_bridge:An NVIDIA GPU may be present on this machine, but a "
+                "CUDA-enabled jaxlib is not installed.",
+                {"framework": "jax", "cause": "cpu-only-build"},
+            ),
+            (
+                "jaxlib.xla_extension.XlaRuntimeError: FAILED_PRECONDITION: DNN library "
+                "initialization failed.",
+                {"framework": "jax", "libraries": ["cudnn"]},
+            ),
+        )
+
+    def test_onnxruntime(self):
+        self.assert_each_reads(
+            (
+                "[ONNXRuntimeError] : 1 : FAIL : Failed to load library "
+                f"libonnxruntime_providers_cuda.so with error: libcublasLt.so.12: {NOT_FOUND}",
+                {"framework": "onnxruntime", "libraries": ["cublas"]},
+            ),
+            (
+                "[ONNXRuntimeError] : 1 : FAIL : CUDA failure 100: no CUDA-capable device is "
+                "detected ; GPU=-1",
+                {"status": "100 (cudaErrorNoDevice)", "cause": "devices-hidden"},
+            ),
+        )
+
+    def test_ctranslate2(self):
+        self.assert_each_reads(
+            (
+                traceback(
+                    "faster_whisper/transcribe.py",
+                    "RuntimeError: Library libcublas.so.12 is not found or cannot be loaded",
+                ),
+                {"framework": "ctranslate2", "files": ["libcublas.so.12"]},
+            ),
+            (
+                "Unable to load any of {libcudnn_cnn.so.9.1.0, libcudnn_cnn.so.9}\n"
+                "Invalid handle. Cannot load symbol cudnnCreateConvolutionDescriptor",
+                {"libraries": ["cudnn"], "symbol": "cudnnCreateConvolutionDescriptor"},
+            ),
+            (
+                "RuntimeError: Library cublas64_12.dll is not found or cannot be loaded",
+                {"libraries": ["cublas"]},
+            ),
+        )
+
+    def test_the_loader(self):
+        self.assert_each_reads(
+            (
+                f"./solver: error while loading shared libraries: libcudart.so.11.0: {NOT_FOUND}",
+                {"framework": None, "files": ["libcudart.so.11.0"]},
+            ),
+            (
+                "OSError: /srv/lib/libcudnn.so.9: file too short",
+                {"libraries": ["cudnn"], "possible_causes": ["file-corrupt"]},
+            ),
+            (
+                "ImportError: /lib64/libstdc++.so.6: version `GLIBCXX_3.4.30' not found (required "
+                f"by {SITE}/paddle/base/libpaddle.so)",
+                {"framework": "paddle", "possible_causes": ["cxx-runtime-too-old"]},
+            ),
+        )
+
+    def test_a_folders_name_is_not_the_framework(self):
+        self.assert_each_reads(
+            (
+                "ImportError: /opt/conda/envs/paddle/lib/python3.10/site-packages/torch/lib/"
+                "libtorch_cuda.so: undefined symbol: cudnnGetLibConfig, version libcudnn.so.9",
+                {"framework": "torch"},
+            ),
+            (
+                f'  File "/srv/ajax/main.py", line 2\nOSError: libcudnn.so.9: {NOT_FOUND}',
+                {"framework": None},
+            ),
+        )
+
+    def test_how_it_was_pasted_does_not_matter(self):
+        for name, log in {
+            "timestamps": each_line(PADDLE, lambda line: f"2025-03-14T09:26:53.5897932Z {line}"),
+            "colour": PADDLE.replace("cudnn shared", "\x1b[1;31mcudnn\x1b[0m shared"),
+            "colour spelt out": PADDLE.replace("cudnn shared", "^[[31mcudnn^[[0m shared"),
+            "CRLF": PADDLE.replace("\n", "\r\n"),
+            "a reply": each_line(textwrap.fill(PADDLE, 40), lambda line: f"> > {line}"),
+            "a code block": f"It fails like this:\n```python\n{PADDLE}```\n",
+            "a JSON string": json.dumps({"log": PADDLE}),
+            "no-break spaces": PADDLE.replace(" ", "\xa0"),
+            "a byte order mark": PADDLE.encode("utf-8-sig"),
+            "UTF-16": PADDLE.replace("\n", "\r\n").encode("utf-16"),
+            "GBK": f"运行时出错\n{PADDLE}".encode("gbk"),
+        }.items():
+            with self.subTest(name):
+                self.assert_reads(log, **PADDLE_READING)
+
+    def test_a_file_is_read_like_standard_input(self):
+        file = self.scratch / "my error.txt"
+        file.write_text(PADDLE)
+        self.assertEqual(self.box.check("explain", "--log", file).json, self.explain(PADDLE).json)
+
+
+class Refusals(LogTest):
+    def assert_refused(self, ran, message):
+        self.assertEqual((ran.exit_code, ran.output), (2, ""))
+        self.assertIn(message, ran.errors)
+
+    def test_a_log_with_nothing_in_it(self):
+        for log in [
+            "",
+            "epoch 1: loss 0.25, CUDNN_STATUS_SUCCESS",
+            PADDLE.splitlines()[0],
+            traceback("paddleocr/__init__.py", f"ImportError: libGL.so.1: {NOT_FOUND}"),
+            "ld.lld: error: undefined symbol: main",
+            "mount: the share is busy or unavailable",
+        ]:
+            with self.subTest(log):
+                self.assert_refused(self.explain(log), "has no error of CUDA's")
+
+    def test_past_64_mb(self):
+        file = self.scratch / "huge.log"
+        with file.open("w") as log:
+            log.write(PADDLE)
+            log.truncate(64 * 2**20 + 1)
+        self.assert_refused(self.box.run("explain", "--log", file), "64 MB")
+
+    def test_no_such_file(self):
+        self.assert_refused(self.box.run("explain", "--log", self.scratch / "gone"), "gone")
+
+
+class Checking(LogTest):
+    def assert_shown(self, ran, *codes):
+        findings = [each for each in ran.json["report"]["findings"] if each["severity"] != "note"]
+        self.assertEqual([finding["code"] for finding in findings], list(codes))
+        self.assertEqual((ran.exit_code, ran.json["shown_here"]), (1, True))
+        return findings[0]
+
+    def test_the_founding_case(self):
+        like.put_founding_case(self.box)
+        finding = self.assert_shown(self.explain(PADDLE), "library-not-on-search-path")
+        self.assertEqual(finding["fixes"][0]["command"], like.prepending("/opt/conda/envs/ocr/lib"))
+
+    def test_only_what_the_log_names_is_checked(self):
+        like.put_founding_case(self.box)
+        self.box.remove(f"{TOOLKIT}/libcublas.so")
+        self.box.ldconfig(TOOLKIT)
+        self.assertEqual(len(self.box.check().findings), 2)
+        finding = self.assert_shown(self.explain(PADDLE), "library-not-on-search-path")
+        self.assertEqual(finding["library"], "cudnn")
+
+    def test_the_logs_framework_is_judged_among_several(self):
+        self.box.put_venv()
+        like.put_torch(self.box)
+        like.put_jax(self.box)
+        like.put_wheels(self.box)
+        log = traceback("jax/_src/xla_bridge.py", "RuntimeError: Unable to load cuDNN.")
+        self.assertEqual(
+            self.assert_shown(self.explain(log), "version-too-old")["framework"], "jax"
+        )
+
+    def test_without_a_framework_the_files_name_gives_the_need(self):
+        self.box.put_cuda()
+        log = f"./solver: error while loading shared libraries: libcudnn.so.8: {NOT_FOUND}"
+        self.assert_shown(self.explain(log), "wrong-major-version")
+
+    def test_an_error_of_the_gpu_is_held_against_the_gpu(self):
+        self.box.put_venv()
+        like.put_torch(self.box)
+        like.put_wheels(self.box)
+        log = traceback("torch/_tensor.py", "CUDA error: no kernel image is available")
+        ran = self.explain(log, "--assume-gpu", "12.0", "--assume-driver", "570")
+        self.assert_shown(ran, "gpu-unsupported")
+
+    def test_a_fault_that_is_not_shown_here(self):
+        like.put_founding_case(self.box)
+        self.box.environment["LD_LIBRARY_PATH"] = "/opt/conda/envs/ocr/lib"
+        ran = self.explain(PADDLE)
+        self.assertEqual((ran.exit_code, ran.json["shown_here"]), (0, False))
+        text = self.box.run("explain", "--log", "-", input=PADDLE).output
+        self.assertIn("The log says: RuntimeError: (PreconditionNotMet) Cannot load cudnn", text)
+        causes = text.split("This machine does not show that fault.")[1]
+        for cause in ran.json["log"]["possible_causes"]:
+            self.assertIn(f"\n  {cause}\n", causes)
+
+    def test_another_fault_is_not_taken_for_the_logs(self):
+        ran = self.explain("AssertionError: Torch not compiled with CUDA enabled")
+        self.assertFalse(ran.json["shown_here"])
+
+    def test_a_maintainer_reads_it_against_a_snapshot(self):
+        like.put_founding_case(self.box)
+        snapshot = self.scratch / "user.json"
+        self.box.run("snapshot", "-o", snapshot)
+        self.box.remove("/opt")
+        ran = check("explain", "--log", "-", "--level", "files", "--from", snapshot, input=PADDLE)
+        finding = self.assert_shown(ran, "library-not-on-search-path")
+        self.assertIn("/opt/conda/envs/ocr/lib", finding["summary"])
