@@ -312,6 +312,37 @@ class Checking(LogTest):
         log = f"./solver: error while loading shared libraries: libcudnn.so.8: {NOT_FOUND}"
         self.assert_shown(self.explain(log), "wrong-major-version")
 
+    def test_a_library_that_the_log_names_is_required(self):
+        self.box.put_venv()
+        like.put_paddle_2(self.box)
+        like.put_toolkit(self.box, TOOLKIT, "11.8", "8.9.2")
+        for name in ["libcusolver.so", "libnccl.so"]:
+            with self.subTest(name):
+                self.box.remove(f"{TOOLKIT}/{name}")
+                self.box.ldconfig(TOOLKIT)
+                log = f"The library ({name}) that Paddle depends on is not configured correctly."
+                self.assert_shown(self.explain(log), "unversioned-name-missing")
+
+    def test_an_extension_built_for_another_cuda(self):
+        self.box.put_venv()
+        like.put_torch(self.box)
+        like.put_wheels(self.box)
+        log = traceback("torch/_ops.py", f"OSError: libcudart.so.11.0: {NOT_FOUND}")
+        self.assert_shown(self.explain(log), "wrong-major-version")
+
+    def test_cudnns_own_message_goes_to_the_framework_that_has_the_fault(self):
+        self.box.put_venv()
+        self.box.environment["HOME"] = "/home/user"
+        like.put_torch(self.box)
+        like.put_wheels(self.box)
+        like.put_ctranslate2(self.box)
+        error = f"Could not load library libcudnn_ops_infer.so.8. Error: {NOT_FOUND}"
+        for before in ["", "Using torch 2.6.0\n"]:
+            with self.subTest(before):
+                finding = self.assert_shown(self.explain(before + error), "wrong-major-version")
+                self.assertEqual(finding["framework"], "ctranslate2")
+                self.assertIn("--target", finding["fixes"][0]["command"])
+
     def test_an_error_of_the_gpu_is_held_against_the_gpu(self):
         self.box.put_venv()
         like.put_torch(self.box)
