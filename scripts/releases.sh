@@ -34,3 +34,16 @@ fetch_release() {
   rm -rf "$folder/wheels"
   printf '%s\n' "${missing[@]}" >>"$folder/complete"
 }
+
+is_complete_cuda() {
+  [[ -e $1/include/cuda.h && -e $1/include/cublas_v2.h && -e $1/include/cudnn.h ]] && compgen -G "$1/lib*/libcudnn.so.*" >/dev/null
+}
+
+# Leaves CUDA_HOME at a CUDA with cuDNN: the one that it named, or else NVIDIA's wheels.
+find_test_cuda() {
+  export CUDA_HOME=${CUDA_HOME:-/usr/local/cuda}
+  if ! is_complete_cuda "$CUDA_HOME"; then
+    fetch_release cuda13
+    CUDA_HOME=$root/build/nvidia/cuda13
+  fi
+}

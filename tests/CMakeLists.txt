@@ -8,6 +8,9 @@ else()
 endif()
 include(Catch)
 
+# Test files share the names of their fixtures, so only the library is built as unity.
+set(CMAKE_UNITY_BUILD OFF)
+
 add_subdirectory(stand_ins)
 
 add_library(test_support STATIC support/main.cpp support/scratch.cpp support/stack.cpp support/tiny.cpp support/world.cpp)
@@ -40,4 +43,5 @@ add_test_program(cuload_tests SOURCES ${unit_tests})
 add_dependencies(cuload_tests stand_ins)
 add_test(NAME "the folders depend on each other only as documented" COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/project/layers")
 
+add_subdirectory(commands)
 include(WithRealLibraries.cmake)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <functional>
 #include <map>
 
 #include "binary/bytes.hpp"
@@ -12,7 +13,7 @@
 namespace cuload::impl {
 namespace {
 
-constexpr size_t header_size = 64;
+constexpr size_t elf_header_size = 64;
 constexpr size_t segment_header_size = 56;
 constexpr size_t section_header_size = 64;
 constexpr size_t tag_size = 16;
@@ -52,7 +53,7 @@ enum Flag : std::uint64_t {
 
 class ElfReader {
  public:
-  explicit ElfReader(const File& file) : file_(file), header_(file.read(0, header_size)) {}
+  explicit ElfReader(const File& file) : file_(file), header_(file.read(0, elf_header_size)) {}
 
   Elf read() && {
     elf_.size = file_.size();
@@ -67,8 +68,8 @@ class ElfReader {
     if (!file_.is_open()) return ElfState::unreadable;
     if (header_.empty()) return ElfState::empty;
     if (!header_.starts_with("\177ELF")) return ElfState::not_elf;
-    elf_.expected_size = header_size;
-    if (header_.size() < header_size) return ElfState::cut_short;
+    elf_.expected_size = elf_header_size;
+    if (header_.size() < elf_header_size) return ElfState::cut_short;
     const bool big_endian = header_[5] == 2;
     const unsigned cpu = u16(header_, 18);
     elf_.cpu = big_endian ? ((cpu >> 8) | (cpu << 8)) & 0xffff : cpu;
@@ -242,7 +243,7 @@ Elf read_elf(const File& file) {
 
 std::optional<ElfSegment> find_section(const File& file, std::string_view name) {
   if (starts_like_pe(file)) return PeImage(file).section(name);
-  const std::string header = file.read(0, header_size);
+  const std::string header = file.read(0, elf_header_size);
   const std::string table = file.read(u64(header, 40), u16(header, 60) * section_header_size);
   const size_t names_at = u16(header, 62) * section_header_size;
   const std::string names =
@@ -265,10 +266,12 @@ std::string find_constant(const File& file, std::string_view prefix) {
   if (!constants) return {};
   const std::uint64_t size =
       std::min<std::uint64_t>(constants->size, limits::scanned_section_bytes);
+  const std::boyer_moore_horspool_searcher searcher(prefix.begin(), prefix.end());
   for (std::uint64_t at = 0; at < size; at += block_size) {
     const std::string block = file.read(constants->offset + at, block_size + overlap);
-    const size_t found = block.find(prefix);
-    if (found < block_size) return std::string(string_at(block, found));
+    const size_t found =
+        static_cast<size_t>(std::search(block.begin(), block.end(), searcher) - block.begin());
+    if (found < std::min(block_size, block.size())) return std::string(string_at(block, found));
   }
   return {};
 }

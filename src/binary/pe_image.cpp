@@ -12,7 +12,7 @@ constexpr size_t dos_header_size = 64;
 constexpr size_t file_header_size = 24;  // With the signature.
 constexpr size_t tables_at = 112;        // In the optional header.
 constexpr size_t table_entry_size = 8;
-constexpr size_t section_header_size = 40;
+constexpr size_t pe_section_header_size = 40;
 constexpr size_t section_name_size = 8;
 constexpr std::uint16_t magic_32_bit = 0x10b;
 constexpr std::uint16_t magic_64_bit = 0x20b;
@@ -67,9 +67,9 @@ ElfState PeImage::read_headers() {
 
 ElfState PeImage::read_sections(std::uint64_t offset, size_t count) {
   if (count == 0 || count > limits::elf_table_entries) return ElfState::malformed;
-  bool whole = is_whole(offset, count * section_header_size);
-  const std::string headers = file_.read(offset, count * section_header_size);
-  for (size_t at = 0; at + section_header_size <= headers.size(); at += section_header_size) {
+  bool whole = is_whole(offset, count * pe_section_header_size);
+  const std::string headers = file_.read(offset, count * pe_section_header_size);
+  for (size_t at = 0; at + pe_section_header_size <= headers.size(); at += pe_section_header_size) {
     const std::uint32_t in_memory = u32(headers, at + 8);
     const std::uint32_t in_file = u32(headers, at + 16);
     if (in_file == 0) continue;

@@ -20,6 +20,15 @@ std::uint32_t gnu_hash(std::string_view name) {
   return hash;
 }
 
+std::uint32_t old_hash(std::string_view name) {
+  std::uint32_t hash = 0;
+  for (const char letter : name) {
+    hash = (hash << 4) + static_cast<unsigned char>(letter);
+    hash = (hash ^ ((hash & 0xf0000000) >> 24)) & 0x0fffffff;
+  }
+  return hash;
+}
+
 const SymbolVersion* version_with(const std::vector<SymbolVersion>& versions, unsigned index) {
   return first_where(versions,
                      [&](const SymbolVersion& version) { return version.index == index; });
@@ -39,6 +48,8 @@ Symbols::Symbols(const File& file, const Elf& elf) : elf_(&elf) {
   if (tables.gnu_hash != 0) read_gnu_hash(file);
   if (tables.hash != 0) {
     count_ = u32(file.read(tables.hash, 8), 4);
+    const std::uint64_t words = std::uint64_t{2} + u32(file.read(tables.hash, 4), 0) + count_;
+    if (chains_.empty() && words <= 2 * most_symbols) old_hash_ = file.read(tables.hash, words * 4);
   } else if (chains_.empty()) {
     // A file that exports nothing has an empty hash table, which does not count its imports.
     const auto section = find_section(file, ".dynsym");
@@ -110,6 +121,16 @@ const std::vector<Import>& Symbols::imports() const {
 std::optional<std::uint64_t> Symbols::address_of(std::string_view name,
                                                  std::string_view version) const {
   if (pe_) return pe_->address_of(name);
+  if (const std::uint64_t buckets = u32(old_hash_, 0); buckets != 0) {
+    size_t index = u32(old_hash_, (2 + old_hash(name) % buckets) * 4);
+    for (size_t steps = 0; index != 0 && index < count_ && steps < count_; ++steps) {
+      if (is_defined(index) && name_of(index) == name && has_version(index, version)) {
+        return u64(symbols_, index * symbol_size + 8);
+      }
+      index = u32(old_hash_, (2 + buckets + index) * 4);
+    }
+    return std::nullopt;
+  }
   const bool hashed = !chains_.empty() && buckets_.size() >= 4;
   size_t index = hashed ? u32(buckets_, gnu_hash(name) % (buckets_.size() / 4) * 4) : 1;
   for (; index != 0 && index < count_; ++index) {

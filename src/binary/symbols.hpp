@@ -58,6 +58,7 @@ class Symbols {
   std::string versions_;
   std::string buckets_;  ///< Of the GNU hash table, where there is one.
   std::string chains_;
+  std::string old_hash_;  ///< The System V table, which is the only one in many of NVIDIA's files.
   size_t first_hashed_ = 0;
   mutable std::optional<std::vector<Import>> imports_;
 };

@@ -40,8 +40,7 @@ constexpr FindingCode finding_codes[] = {
     {"dll-search-ignores-path",
      "Windows: the DLL's folder is in PATH, and the process that needs it does not search PATH.",
      "The host is Python 3.8 or later, or has narrowed its own search, and the DLL is found when "
-     "PATH "
-     "is searched too.",
+     "PATH is searched too.",
      "Call os.add_dll_directory with that folder before the import."},
     {"wrong-major-version", "Only another major release of the library is installed.",
      "The needed name is found nowhere, or leads to another major, and copies of other majors "
@@ -86,11 +85,11 @@ constexpr FindingCode finding_codes[] = {
      "The loader's search is followed for every dependency. The evidence names who asked for it.",
      "Install the package that the fix names, such as zlib for cuDNN."},
     {"file-corrupt", "The file is empty, cut short, not a library, or a broken link.",
-     "Its ELF headers are checked against its size before anything loads it, since loading a "
+     "Its headers are checked against its size before anything loads it, since loading a "
      "cut-short file raises SIGBUS.",
      "Make the link again where only the link is damaged; otherwise reinstall the package."},
     {"wrong-architecture", "The file was built for another CPU.",
-     "Its ELF header names another machine or word size. The system's loader skips such a file and "
+     "Its header names another machine or word size. The system's loader skips such a file and "
      "says that there is none.",
      "Install the build for this CPU."},
     {"wrong-library-under-name",
@@ -188,8 +187,8 @@ constexpr FindingCode finding_codes[] = {
      "The PTX version in the file is above the driver's, or a call returns 222.",
      "Build with code for this GPU, or upgrade the driver."},
     {"cxx-runtime-too-old",
-     "The libstdc++ or libgcc that gets loaded is older than a library needs.",
-     "It lacks a GLIBCXX, CXXABI or GCC symbol version.",
+     "The libstdc++, libgcc or Visual C++ runtime that gets loaded is older than a library needs.",
+     "It lacks a GLIBCXX, CXXABI or GCC symbol version; on Windows, an export.",
      "Take the old copy off the path, or upgrade the package that owns it. Never relink it by "
      "hand."},
     {"glibc-too-old", "A library was built for a newer glibc than the system's.",
@@ -205,7 +204,8 @@ constexpr FindingCode finding_codes[] = {
      "/proc/cpuinfo; or the probe dies of SIGILL.",
      "Use a build for this CPU. In a virtual machine, pass the host's CPU model through."},
     {"out-of-memory-at-load", "A library could not be mapped into memory.",
-     "The system's loader says so.", "Raise `ulimit -v` or the job's memory limit."},
+     "The system's loader says so.",
+     "Raise `ulimit -v` or the job's memory limit. On Windows, enlarge the paging file."},
     {"runtime-newer-than-driver",
      "The runtime is of a newer minor than the driver. It works through minor-version "
      "compatibility.",

@@ -33,6 +33,7 @@ struct Framework {
   std::string_view aliases = {};
   std::string_view gpu_packages;
   std::string_view cpu_packages = {};
+  std::string_view tied_packages = {};  ///< Built against one release of it, so replaced with it.
   std::string_view matching_package = {};  ///< Must be of the GPU package's release.
 
   std::string_view version_files;    ///< The first that exists shows that it is installed.
@@ -55,6 +56,9 @@ struct Framework {
   std::string_view wheel_request = {};    ///< What a script does to have the wheels loaded.
   std::string_view fallback_folder = {};  ///< Tried after the system's search.
   bool refuses_older_cudnn = false;       ///< Than the one that it was built with.
+
+  std::string_view dll_folders = {};  ///< Windows: it adds these to the search for DLLs.
+  bool opens_core_itself = false;     ///< Windows: not as a Python module, so PATH counts.
 
   std::string_view cpu_flag = {};
   Version cpu_flag_since{};  ///< Before this there were also builds without it.

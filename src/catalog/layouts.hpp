@@ -1,9 +1,11 @@
-// Where things are installed on Linux. In a pattern, * is any text within one name, whose case then
-// does not matter; ~ is the home folder, and {triplet} and {target} are the CPU's.
+// Where things are installed. In a pattern, * is any text within one name, whose case then does not
+// matter; ~ is the home folder, %NAME% is a variable, and {triplet} and {target} are the CPU's.
 #pragma once
 
 #include <span>
 #include <string_view>
+
+#include "support/platform.hpp"
 
 namespace cuload::impl {
 
@@ -95,6 +97,57 @@ inline constexpr std::string_view site_folders[] = {
     "lib/python*/dist-packages",
     "local/lib/python*/dist-packages",
 };
+
+inline constexpr std::string_view windows_prefix_folders[] = {
+    "bin", "bin/x64", "bin/1?.*", "bin/1?.*/x64", "Library/bin", "extras/CUPTI/lib64", "lib"};
+inline constexpr std::string_view windows_usual_prefixes[] = {
+    "%PROGRAMFILES%/NVIDIA GPU Computing Toolkit/CUDA/v*", "%PROGRAMFILES%/NVIDIA/CUDNN/v*"};
+inline constexpr std::string_view windows_driver_folders[] = {
+    "%PROGRAMFILES%/NVIDIA Corporation/NVSMI"};
+inline constexpr std::string_view windows_likely_prefixes[] = {"%SYSTEMDRIVE%/*cud*",
+                                                               "%SYSTEMDRIVE%/tools/*cud*",
+                                                               "%PROGRAMFILES%/NVIDIA*/*",
+                                                               "%PROGRAMDATA%/*conda*",
+                                                               "~/*",
+                                                               "~/*/*cud*",
+                                                               "~/*/*cud*/*cud*",
+                                                               "~/*/.venv",
+                                                               "~/*/venv",
+                                                               "~/.conda/envs/*",
+                                                               "~/*conda*/envs/*",
+                                                               "~/*forge*/envs/*"};
+inline constexpr std::string_view windows_site_folders[] = {"Lib/site-packages",
+                                                            "Python3*/site-packages"};
+
+/// What differs between the platforms. A list in a text is separated by spaces.
+struct Layout {
+  std::string_view path_variable;
+  std::string_view path_separators;  ///< The first is the one to write.
+  std::string_view home_variable;
+  std::span<const std::string_view> prefix_folders;
+  std::span<const std::string_view> usual_prefixes;
+  std::span<const std::string_view> usual_driver_folders;
+  std::span<const std::string_view> likely_prefixes;
+  std::span<const std::string_view> site_folders;
+  std::string_view user_prefix;  ///< Of what pip installs for one user.
+  std::string_view pythons;      ///< Below an installation or an environment.
+  std::string_view program_ending;
+  std::string_view conda_folder;         ///< Of an environment's libraries.
+  std::string_view wheel_folder;         ///< Below nvidia/<component>.
+  std::string_view merged_wheel_folder;  ///< Below nvidia/cu13.
+};
+
+inline constexpr Layout layouts[] = {
+    {"LD_LIBRARY_PATH", ":;", "HOME", prefix_folders, usual_prefixes, usual_driver_folders,
+     likely_prefixes, site_folders, "~/.local", "bin/python", "", "lib", "lib", "lib"},
+    {"PATH", ";", "USERPROFILE", windows_prefix_folders, windows_usual_prefixes,
+     windows_driver_folders, windows_likely_prefixes, windows_site_folders, "%APPDATA%/Python",
+     "Scripts/python.exe python.exe", ".exe", "Library/bin", "bin", "bin/x86_64"},
+};
+
+constexpr const Layout& layout_of(Platform platform) {
+  return layouts[static_cast<size_t>(platform)];
+}
 
 /// A library of the system that NVIDIA's link to, and its packages.
 struct HostLibrary {

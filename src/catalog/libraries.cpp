@@ -209,7 +209,7 @@ constexpr Library libraries[] = {
      .title = "NCCL",
      .role = Role::addon,
      .stem = "nccl",
-     .windows_stem = "",
+     .windows_stem = "nccl",
      .namings = nccl_names,
      .packages = {"nccl", "nvidia-nccl", "nccl", "libnccl2=*+cuda{X}.?", "libnccl-*+cuda{X}.*"},
      .version_call = {VersionStyle::coded_pointer, "ncclGetVersion"},
@@ -243,7 +243,51 @@ std::vector<Version> releases_matching(Version cuda) {
   return releases;
 }
 
+/// What the same release has after ".so." on Linux.
+std::optional<Version> posix_suffix(const Library& library, std::string_view windows_suffix) {
+  const int number = parse_int(windows_suffix.substr(0, windows_suffix.find('_'))).value_or(0);
+  std::vector<Version> releases = releases_matching({});
+  // Past the tables, only a name that spells the CUDA major is believed.
+  for (const int major : {number, number / 10}) {
+    if (major > releases.front().major && major < 30) releases.push_back({major, 0});
+  }
+  for (const Version release : releases) {
+    for (const Naming& naming : library.namings) {
+      if (release < naming.first_cuda || release > naming.last_cuda) continue;
+      if (naming.windows_suffix == "*" && has_text(windows_suffix, ".")) return Version{};
+      if (with_cuda(naming.windows_suffix, release) == windows_suffix) {
+        return Version::parse(with_cuda(naming.posix_suffix, release));
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<KnownFile> identify_dll(const std::string& stem) {
+  for (const Library& library : libraries) {
+    for (const Part& part : library.parts) {
+      if (!fits_any(stem, text("{0} {0}64_*", part.stem))) continue;
+      const auto major =
+          part.major != 0 ? Version::parse(stem.substr(stem.rfind('_') + 1)) : std::nullopt;
+      return KnownFile{&library, &part, major.value_or(Version{})};
+    }
+    if (!stem.starts_with(lower(library.windows_stem))) continue;
+    if (const auto suffix = posix_suffix(library, stem.substr(library.windows_stem.size()))) {
+      return KnownFile{&library, nullptr, *suffix};
+    }
+  }
+  return std::nullopt;
+}
+
+bool is_dll_name(std::string_view file_name) {
+  return file_name.size() > 4 && lower(file_name.substr(file_name.size() - 4)) == ".dll";
+}
+
 }  // namespace
+
+bool is_library_name(std::string_view file_name) {
+  return has_text(file_name, ".so") || is_dll_name(file_name) || file_name.ends_with(".pyd");
+}
 
 std::span<const Library> all_libraries() { return libraries; }
 
@@ -266,15 +310,20 @@ std::string override_variable(const Library& library) {
 
 Strings file_names(const Library& library, Version cuda, int major, Platform platform) {
   Strings names(library.declared_files.begin(), library.declared_files.end());
-  if (platform == Platform::windows && library.windows_stem.empty()) return names;
+  std::vector<std::pair<const Naming*, int>> spelt;
   for (const Version& release : releases_matching(cuda)) {
     for (const Naming& naming : library.namings) {
       if (release < naming.first_cuda || release > naming.last_cuda) continue;
+      // Most names are the same for every minor.
+      if (!has_text(naming.posix_suffix, "{Y}") &&
+          contains(spelt, std::pair(&naming, release.major)))
+        continue;
+      spelt.emplace_back(&naming, release.major);
       const std::string suffix = with_cuda(naming.posix_suffix, release);
       if (major >= 0 && Version::parse(suffix).value_or(Version{}).major != major) continue;
       add_once(names, platform == Platform::posix
                           ? text("lib{}.so.{}", library.stem, suffix)
-                          : text("{}{}.dll", library.windows_stem,
+                          : text("{}{}.dll", lower(library.windows_stem),
                                  with_cuda(naming.windows_suffix, release)));
     }
   }
@@ -288,9 +337,13 @@ std::vector<int> cuda_majors_of(const Library& library, int major) {
            std::max(newest, library.role == Role::toolkit ? std::min(major, latest.major) : 0);
        cuda >= earliest.major; --cuda) {
     // Past the tables, only a name that spells the CUDA major is believed.
-    if ((cuda <= newest || cuda == major) && !file_names(library, Version{cuda}, major).empty()) {
+    const auto has_that_name = [&](const Naming& naming) {
+      const std::string_view own = naming.posix_suffix.substr(0, naming.posix_suffix.find('.'));
+      return naming.first_cuda.major <= cuda && cuda <= naming.last_cuda.major &&
+             (major < 0 || major == parse_int(own).value_or(cuda));
+    };
+    if ((cuda <= newest || cuda == major) && any_where(library.namings, has_that_name))
       majors.push_back(cuda);
-    }
   }
   return majors;
 }
@@ -311,8 +364,14 @@ std::string part_file_name(const Part& part, Version suffix, Platform platform) 
 }
 
 std::optional<KnownFile> identify(std::string_view file_name) {
+  if (!file_name.starts_with("lib") && is_dll_name(file_name)) {
+    const std::string stem = lower(file_name.substr(0, file_name.size() - 4));
+    return fits_any(stem, "cu* nv* nccl*") ? identify_dll(stem) : std::nullopt;
+  }
+  // A folder can hold thousands of libraries, and all of NVIDIA's start alike.
+  if (!file_name.starts_with("libcu") && !file_name.starts_with("libn")) return std::nullopt;
   const size_t extension = file_name.find(".so");
-  if (!file_name.starts_with("lib") || extension == std::string_view::npos) return std::nullopt;
+  if (extension == std::string_view::npos) return std::nullopt;
   const std::string_view stem = file_name.substr(3, extension - 3);
   const std::string_view rest = file_name.substr(extension + 3);
   const std::optional<Version> suffix =

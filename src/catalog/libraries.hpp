@@ -9,11 +9,10 @@
 #include <string_view>
 #include <vector>
 
+#include "support/platform.hpp"
 #include "support/text.hpp"
 
 namespace cuload::impl {
-
-enum class Platform { posix, windows };
 
 /// A `toolkit` library is released with CUDA; an `addon` has releases of its own for several CUDAs.
 enum class Role { driver, toolkit, addon };
@@ -110,7 +109,8 @@ const Library& family_of(const Library& library);
 std::string override_variable(const Library& library);
 
 /// The names that the library has under this CUDA, newest first. `major` is the library's own.
-/// Whatever is not known of `cuda`, and a `major` of -1, match every release.
+/// Whatever is not known of `cuda`, and a `major` of -1, match every release. A DLL's is in lower
+/// case.
 Strings file_names(const Library& library, Version cuda, int major = -1,
                    Platform platform = Platform::posix);
 
@@ -120,12 +120,15 @@ std::vector<int> cuda_majors_of(const Library& library, int major);
 std::vector<const Part*> parts_of(const Library& library, int major);
 std::string part_file_name(const Part& part, Version suffix, Platform platform = Platform::posix);
 
-/// What a name such as libcudnn_ops.so.9.10.2 says.
+/// What a name such as libcudnn_ops.so.9.10.2 or cudart64_110.dll says.
 struct KnownFile {
   const Library* library;
   const Part* part;  ///< Null for the main file.
-  Version suffix;    ///< Not known for a bare libx.so.
+  Version suffix;    ///< As it is on Linux. Not known for a bare libx.so.
 };
 std::optional<KnownFile> identify(std::string_view file_name);
+
+/// Whether a file of this name is a shared library of any kind.
+bool is_library_name(std::string_view file_name);
 
 }  // namespace cuload::impl

@@ -17,13 +17,12 @@ constexpr std::string_view mixed = "shadowed-by-other-copy mixed-versions versio
 constexpr std::string_view older = "shadowed-by-other-copy version-too-old conflicting-packages";
 constexpr std::string_view no_driver =
     "container-without-gpu driver-not-installed no-gpu kernel-module-not-loaded driver-incomplete";
-constexpr std::string_view no_device =
+constexpr std::string_view none_visible =
     "devices-hidden container-without-gpu no-gpu kernel-module-not-loaded device-permission-denied";
 constexpr std::string_view old_driver = "driver-too-old driver-not-installed stub-library";
 constexpr std::string_view cpu_build = "cpu-only-build conflicting-packages";
 
-constexpr KnownMessage messages[] = {
-    // The system's loaders.
+constexpr KnownMessage of_loaders[] = {
     {"libcuda.so.1: cannot open shared object", no_driver},
     {"undefined symbol", mixed},
     {"not defined in file", mixed},
@@ -51,14 +50,17 @@ constexpr KnownMessage messages[] = {
     {"error code 127", mixed},
     {"is not a valid win32 application", "wrong-architecture file-corrupt"},
     {"paging file is too small", "out-of-memory-at-load"},
+    {"could not load dynamic library", not_found},
+    {"is not found or cannot be loaded", not_found},
+    {"not found in the system path", not_found},
+    {"failed to open libnvrtc-builtins", part_not_found},
+};
 
+constexpr KnownMessage messages[] = {
     // The frameworks, and cuDNN.
     {"cannot load cudnn shared library", not_found_by_paddle, "cudnn"},
     {"invalid handle. cannot load symbol", part_not_found, "cudnn"},
-    {"could not load dynamic library", not_found},
     {"could not locate cudnn", part_not_found, "cudnn"},
-    {"is not found or cannot be loaded", not_found},
-    {"not found in the system path", not_found},
     {"unable to load cudnn", not_found, "cudnn"},
     {"unable to load cublas", not_found, "cublas"},
     {"unable to load cufft", not_found, "cufft"},
@@ -78,16 +80,23 @@ constexpr KnownMessage messages[] = {
     {"cudaexecutionprovider is not in available provider", cpu_build},
     {"is not compatible with the current pytorch", "gpu-unsupported", "cuda"},
     {"mismatched gpu architecture", "gpu-unsupported", "cuda"},
+    {"dnn library initialization failed", "version-too-old shadowed-by-other-copy gpu-busy",
+     "cudnn"},
+    {"unable to find an engine to execute this computation", mixed, "cudnn"},
+    {"failed call to cuinit: unknown error (303)", no_driver, "cuda"},
+    {"communicate with the nvidia driver",
+     "kernel-module-not-loaded driver-not-installed nouveau-loaded", "cuda"},
+    {"could not select device driver", "container-without-gpu", "cuda"},
     {"found no nvidia driver", no_driver, "cuda"},
     {"nvidia driver on your system is too old", "driver-too-old", "cuda"},
     {"driver/library version mismatch", "driver-kernel-mismatch", "cuda"},
-    {"no cuda gpus are available", no_device, "cuda"},
+    {"no cuda gpus are available", none_visible, "cuda"},
     {"cuda unknown error", "uvm-unavailable devices-hidden", "cuda"},
 
     // The runtime's own descriptions of its statuses.
     {"driver version is insufficient", old_driver, "cudart", 35},
     {"driver is a stub library", "stub-library", "cudart", 34},
-    {"no cuda-capable device is detected", no_device, "cudart", 100},
+    {"no cuda-capable device is detected", none_visible, "cudart", 100},
     {"no kernel image is available", "gpu-unsupported", "cudart", 209},
     {"compiled with an unsupported toolchain", "ptx-too-new", "cudart", 222},
     {"system not yet initialized", "fabric-manager-not-running", "cudart", 802},
@@ -95,8 +104,15 @@ constexpr KnownMessage messages[] = {
      "cudart", 803},
     {"forward compatibility was attempted", "compat-driver-unsupported driver-kernel-mismatch",
      "cudart", 804},
-    {"busy or unavailable", "gpu-busy", "cudart", 46},
+    {"devices are busy or unavailable", "gpu-busy", "cudart", 46},
+    {"is/are busy or unavailable", "gpu-busy", "cudart", 46},
     {"cuda out of memory", "gpu-busy", "cudart", 2},
+    {"cuda error: out of memory", "gpu-busy", "cudart", 2},
+    {"cuda failed with error out of memory", "gpu-busy", "cudart", 2},
+    {"invalid device function", "gpu-unsupported", "cudart", 98},
+    {"invalid device ordinal", "devices-hidden too-few-gpus", "cudart", 101},
+    {"an illegal memory access was encountered", "call-failed", "cudart", 700},
+    {"device-side assert triggered", "call-failed", "cudart", 710},
 
     // These name no library, and are often only the end of a longer story.
     {"cannot dlopen some gpu libraries", not_found},
@@ -105,13 +121,19 @@ constexpr KnownMessage messages[] = {
     {"illegal instruction", "cpu-feature-missing"},
 };
 
-constexpr StatusPrefix statuses[] = {
+constexpr StatusPrefix before_statuses[] = {
     {"cuda error(", "cudart"},   {"cudnn error(", "cudnn"},   {"cublas error(", "cublas"},
     {"cuda failure ", "cudart"}, {"cudnn failure ", "cudnn"}, {"cublas failure ", "cublas"},
 };
 
 constexpr std::string_view symbols[] = {"undefined symbol: ", "cannot invoke method ",
                                         "cannot load symbol ", ": symbol "};
+
+constexpr std::pair<std::string_view, std::string_view> families[] = {
+    {"__nvJitLink", "nvjitlink"}, {"nvrtc", "nvrtc"},       {"nccl", "nccl"},
+    {"cudnn", "cudnn"},           {"cublas", "cublas"},     {"cufft", "cufft"},
+    {"curand", "curand"},         {"cusparse", "cusparse"}, {"cusolver", "cusolver"},
+    {"cupti", "cupti"},           {"cuda", "cudart"}};
 
 constexpr VersionPrefix versions[] = {
     {"runtime api version: ", runtime_version_label},
@@ -130,7 +152,11 @@ constexpr VersionPrefix versions[] = {
 }  // namespace
 
 std::span<const KnownMessage> known_messages() { return messages; }
-std::span<const StatusPrefix> status_prefixes() { return statuses; }
+std::span<const KnownMessage> loader_messages() { return of_loaders; }
+std::span<const std::pair<std::string_view, std::string_view>> symbol_families() {
+  return families;
+}
+std::span<const StatusPrefix> status_prefixes() { return before_statuses; }
 std::span<const std::string_view> symbol_prefixes() { return symbols; }
 std::span<const VersionPrefix> version_prefixes() { return versions; }
 

@@ -4,6 +4,7 @@
 
 #include <span>
 #include <string_view>
+#include <utility>
 
 namespace cuload::impl {
 
@@ -16,6 +17,17 @@ struct KnownMessage {
 
 /// The more telling first.
 std::span<const KnownMessage> known_messages();
+
+/// What the system's loaders say of any library, so these count only with one of NVIDIA's, or with
+/// a framework, on their line.
+std::span<const KnownMessage> loader_messages();
+
+/// Patterns for libraries of NVIDIA's that the catalogue does not have.
+inline constexpr std::string_view other_nvidia_files =
+    "libcusparseLt* libcufile* libcudss* libnv* zlibwapi.dll";
+
+/// The start of a function's name, and the library that has such functions. The first match holds.
+std::span<const std::pair<std::string_view, std::string_view>> symbol_families();
 
 /// Words that a library's status follows as a number.
 struct StatusPrefix {

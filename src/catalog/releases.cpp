@@ -43,8 +43,13 @@ constexpr Toolkit toolkits[] = {
 };
 
 // Minor-version compatibility: the floor for a whole major.
-constexpr std::pair<int, Version> driver_floors[] = {
-    {11, {450, 80, 2}}, {12, {525, 60, 13}}, {13, {580, 65, 6}}};
+struct DriverFloor {
+  int cuda_major;
+  Version on_linux;
+  Version on_windows;
+};
+constexpr DriverFloor driver_floors[] = {
+    {11, {450, 80, 2}, {452, 39}}, {12, {525, 60, 13}, {527, 41}}, {13, {580, 65, 6}, {580}}};
 
 constexpr Architecture architectures[] = {
     {{3, 0}, "Kepler", {4, 2}, {10, 2}},
@@ -75,6 +80,10 @@ constexpr Architecture architectures[] = {
     {{12, 1}, "Blackwell", {12, 9}},
 };
 
+// From NVIDIA's schedule as third parties quote it, so these decide no error.
+constexpr std::pair<std::string_view, int> last_branches[] = {
+    {"Kepler", 470}, {"Maxwell", 580}, {"Pascal", 580}, {"Volta", 580}};
+
 // From cuDNN's support matrices and its page on forward compatibility. The first match holds.
 constexpr GpuSupport gpu_support[] = {
     {"cudnn", {7}, {8}, 0, {3, 0}, 7},     {"cudnn", {8}, {8, 9}, 0, {3, 0}, 9},
@@ -87,8 +96,7 @@ constexpr BadRelease known_bad_releases[] = {
      .first = {9, 10, 0},
      .fixed_in = {9, 10, 1},
      .defect = "it numbers the block-scale data types differently from every other 9.x, so "
-               "programs built "
-               "against another release misread them",
+               "programs built against another release misread them",
      .source =
          "JAX refuses it (jax_plugins/cuda/__init__.py), citing the release notes of cuDNN 9.10.1"},
     {.library = "cudnn",
@@ -105,8 +113,7 @@ constexpr BadRelease known_bad_releases[] = {
      .first = {12, 8},
      .fixed_in = {13, 2},
      .defect = "on compute capability 10.x and 11.x, its kernels free tensor memory twice, which "
-               "can corrupt "
-               "data when another kernel runs at the same time",
+               "can corrupt data when another kernel runs at the same time",
      .source = "JAX warns of it (jax_plugins/cuda/__init__.py)",
      .first_capability = {10, 0},
      .before_capability = {12, 0}},
@@ -136,11 +143,12 @@ std::string with_cuda(std::string_view pattern, Version cuda) {
                      std::to_string(cuda.minor));
 }
 
-Version least_driver_for(Version cuda) {
-  for (const auto& [major, floor] : driver_floors) {
-    if (major == cuda.major) return floor;
+Version least_driver_for(Version cuda, Platform platform) {
+  const bool on_windows = platform == Platform::windows;
+  for (const DriverFloor& floor : driver_floors) {
+    if (floor.cuda_major == cuda.major) return on_windows ? floor.on_windows : floor.on_linux;
   }
-  const Toolkit* toolkit = find_toolkit(cuda);
+  const Toolkit* toolkit = on_windows ? nullptr : find_toolkit(cuda);
   return toolkit != nullptr ? toolkit->driver : Version{};
 }
 
@@ -165,6 +173,14 @@ bool driver_runs(Version driver_cuda, Version cuda) {
 const Architecture* find_architecture(Version capability) {
   return first_where(architectures,
                      [&](const Architecture& each) { return each.capability == capability; });
+}
+
+int last_driver_branch(Version capability) {
+  const Architecture* architecture = find_architecture(capability);
+  const auto* row = first_where(last_branches, [&](const auto& each) {
+    return architecture != nullptr && !architecture->is_tegra && architecture->name == each.first;
+  });
+  return row != nullptr ? row->second : 0;
 }
 
 bool has_dropped(Version cuda, Version capability) {

@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "support/platform.hpp"
+
 namespace cuload::impl {
 
 struct Toolkit {
@@ -23,8 +25,8 @@ Version last_release_of(int cuda_major);
 /// Replaces {X} and {Y} with CUDA's major and minor.
 std::string with_cuda(std::string_view pattern, Version cuda);
 
-/// The oldest Linux driver on which this CUDA runs at all. Not known past the tables.
-Version least_driver_for(Version cuda);
+/// The oldest driver on which this CUDA runs at all. Not known past the tables.
+Version least_driver_for(Version cuda, Platform platform = Platform::posix);
 
 /// The newest CUDA that a driver supports.
 Version cuda_of_driver(Version driver);
@@ -45,6 +47,9 @@ struct Architecture {
 
 /// Null for a compute capability that the tables do not have.
 const Architecture* find_architecture(Version capability);
+
+/// The last branch of the driver that runs such GPUs; 0 while the newest does.
+int last_driver_branch(Version capability);
 
 /// Whether this CUDA has dropped GPUs of this compute capability.
 bool has_dropped(Version cuda, Version capability);

@@ -6,6 +6,7 @@
 #include "diagnostics/fitting_builds.hpp"
 #include "diagnostics/json.hpp"
 #include "diagnostics/package_fixes.hpp"
+#include "machine/hardware.hpp"
 #include "machine/python.hpp"
 #include "support/lists.hpp"
 
@@ -56,12 +57,18 @@ class Advice {
       add_limits(limits_of(inquiry));
       pip_ = site != nullptr ? pip_command(inquiry, *site, "install") : "python3 -m pip install";
     }
+    const bool assumes_only_gpu =
+        session.question.assumed_drivers.empty() && !session.question.assumed_gpus.empty();
+    if (assumes_only_gpu && !kernel_module_version(session.machine()).known())
+      limits_.driver_cuda = {};
     if (!knows_hardware) limits_ = {.python = limits_.python};
     limits_.installed_cuda = cuda;
     builds_ = fitting_builds(framework_.name, limits_);
     if (!asked.version.empty()) decode(asked.version);
-    if (session.machine().cpu != &cpus[0])
-      remarks_.emplace_back("The tables are for x86-64, and this CPU is another.");
+    if (session.machine().cpu != &cpus[0] || session.machine().system != System::linux_kernel)
+      remarks_.emplace_back(
+          "The tables are for Linux on x86-64. This machine is another kind, for which a build may "
+          "differ or not exist.");
     if (builds_.empty()) explain_misfits();
   }
 

@@ -16,12 +16,12 @@ std::string formatted(const Report& report, const Options& options) {
 
 /// GitHub Actions names the files of the job's summary and of the step's outputs.
 void tell_github(const Report& report) {
-  if (const std::string summary = current_variable("GITHUB_STEP_SUMMARY"); !summary.empty()) {
-    append_to_file(summary, render_markdown(report) + "\n");
-  }
   if (const std::string outputs = current_variable("GITHUB_OUTPUT"); !outputs.empty()) {
     append_to_file(outputs, text("status={}\ngpu_outcome={}\n", name_of(report.status),
                                  name_of(report.gpu_outcome)));
+  }
+  if (const std::string summary = current_variable("GITHUB_STEP_SUMMARY"); !summary.empty()) {
+    append_to_file(summary, render_markdown(report) + "\n");
   }
 }
 

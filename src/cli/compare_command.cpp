@@ -30,10 +30,13 @@ Strings files_named(const Strings& paths) {
   const Machine here = Machine::live();
   Strings files;
   for (const std::string& path : paths) {
+    const size_t before = files.size();
     if (!here.is_folder(path)) files.push_back(path);
     for (const std::string& name : here.names_in(path)) {
       if (name.ends_with(".json")) files.push_back(path_in(path, name));
     }
+    if (files.size() == before)
+      throw std::invalid_argument(text("{} has no snapshot: no file in it ends in .json.", path));
   }
   return files;
 }
@@ -85,7 +88,8 @@ std::string as_text(const Comparison& comparison) {
   if (comparison.groups.size() == 1) {
     return usual.members.size() == 1
                ? ""
-               : text("All {} snapshots are alike ({}).\n", usual.members.size(), status);
+               : text("All {} snapshots {}are alike ({}).\n", usual.members.size(),
+                      comparison.unreadable.empty() ? "" : "that could be read ", status);
   }
   if (comparison.files.size() == 2) {
     const NodeGroup& odd = comparison.groups.back();

@@ -25,7 +25,7 @@ Verdict prepare_cure(Session& session) {
 /// The command itself, where it is a program that links to CUDA's libraries; else "".
 std::string linked_program(const Machine& machine, const std::string& command) {
   const std::string path =
-      has_text(command, "/") ? machine.absolute(command) : find_on_path(machine, command);
+      is_path(machine, command) ? machine.absolute(command) : find_on_path(machine, command);
   if (!machine.elf(path).is_program) return {};
   const Outcome outcome = resolve(machine, {.loader = Loader::system, .file = path});
   return outcome.libraries.size() > 1 || !machine.recorded_needs(path).empty() ? path : "";
@@ -38,7 +38,11 @@ int env_command(const Options& options) {
   const Verdict verdict = prepare_cure(session);
   // The semicolons keep it right where the shell joins the lines, as an unquoted $(...) does.
   for (const Edit& edit : verdict.cure.edits) {
-    print(edit_command(session.shell(), edit) + ";\n");
+    const std::string command = edit_command(session.shell(), edit);
+    if (command.empty())
+      throw std::invalid_argument(
+          text("This shell has no way to write the new {}. Use run_check exec.", edit.variable));
+    print(command + (session.shell() == Shell::cmd ? "\r\n" : ";\n"));
   }
   return verdict.uncured.empty() ? exit_ok : exit_failed;
 }

@@ -13,7 +13,8 @@ std::string markdown_page() {
   std::string page =
       "# Findings\n\n<!-- Made by `run_check explain --markdown` from "
       "src/catalog/finding_codes.cpp. -->\n\n"
-      "A finding's code is stable. `run_check explain CODE` prints the same text.\n";
+      "A finding's code is stable. `run_check explain CODE` prints the same text.\n"
+      "On Windows, read PATH for LD_LIBRARY_PATH.\n";
   for (const FindingCode& row : all_finding_codes()) {
     page += text("\n## {}\n\n{}\n\n- **How it is detected:** {}\n- **What to do:** {}\n", row.code,
                  escaped(row.meaning), escaped(row.detection), escaped(row.remedy));

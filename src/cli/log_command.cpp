@@ -8,6 +8,7 @@
 #include "diagnostics/json.hpp"
 #include "diagnostics/log_reader.hpp"
 #include "diagnostics/render.hpp"
+#include "machine/python.hpp"
 #include "search/framework_target.hpp"
 #include "support/limits.hpp"
 #include "support/lists.hpp"
@@ -21,16 +22,35 @@ Strings library_names(const LogReading& reading) {
   return names;
 }
 
-/// Whether the log's framework is here, and asks for all that the log names.
-bool speaks_for_log(const Machine& machine, const LogReading& reading) {
-  const auto target = reading.framework != nullptr
-                          ? framework_target(machine, reading.framework->name)
-                          : std::nullopt;
-  if (!target) return false;
-  const Outcome outcome = resolve(machine, *target);
-  return !target->install.has_cuda || !any_where(reading.needs, [&](const Need& need) {
-    return outcome.find(*need.library) == nullptr;
+/// Whether the framework asks for each library that the log names, in the major that it names.
+bool asks_for_all(const Machine& machine, const Outcome& outcome, const LogReading& reading) {
+  return !any_where(reading.needs, [&](const Need& need) {
+    const Resolved* resolved = outcome.find(*need.library);
+    return resolved == nullptr ||
+           (need.version.known() && resolved->need.version.known() &&
+            resolved->need.version.major != need.version.major) ||
+           names_for(need, outcome.cuda, machine.platform()).empty();
   });
+}
+
+/// The installed framework whose fault the log's may be. One process often runs several, so one
+/// that has trouble with those libraries comes before the one that the log speaks of.
+const Framework* framework_to_judge(const Machine& machine, const LogReading& reading) {
+  const Framework* named = nullptr;
+  const Framework* troubled = nullptr;
+  for (const Target& target : framework_targets(machine)) {
+    const Framework* framework = target.install.framework;
+    const bool is_named =
+        reading.framework != nullptr && reading.framework->name == framework->name;
+    const Outcome outcome = resolve(machine, is_named ? requiring(target, reading.needs) : target);
+    if (target.install.has_cuda ? !asks_for_all(machine, outcome, reading) : !is_named) continue;
+    if (is_named) named = framework;
+    const bool has_trouble = any_where(reading.needs, [&](const Need& need) {
+      return outcome.problem_about(std::string(need.library->name)) != nullptr;
+    });
+    if (has_trouble && (is_named || troubled == nullptr)) troubled = framework;
+  }
+  return troubled != nullptr ? troubled : named;
 }
 
 /// As much of the log's versions as can hold together.
@@ -55,6 +75,15 @@ void state_needs(const LogReading& reading, Question& question) {
     } catch (const std::invalid_argument&) {  // NOLINT(bugprone-empty-catch): less is tried next.
     }
   }
+}
+
+bool accounts_for(const Finding& finding, const LogReading& reading) {
+  if (finding.severity != Severity::note && contains(reading.causes, finding.code)) return true;
+  if (finding.severity != Severity::error || reading.causes == Strings{"call-failed"}) return false;
+  if (finding.library == driver_library().name || finding.device) return reading.concerns_gpu;
+  // A library that returned a status was there, and loaded.
+  return !reading.needs.empty() &&
+         (reading.status.empty() || finding.code != "library-not-installed");
 }
 
 std::string what_it_says(const LogReading& reading) {
@@ -110,28 +139,25 @@ int log_command(const Options& options) {
   }
   Session session(options);
   Question& question = session.question;
-  if (!options.question.states_needs()) {
-    if (speaks_for_log(session.machine(), reading)) {
-      if (question.states_needs() || framework_targets(session.machine()).size() > 1) {
-        question.target = reading.framework->name;
-      }
-    } else if (!has_text(question.target, "/") &&
-               (!reading.needs.empty() || reading.version_of(runtime_version_label).known())) {
-      // A snapshot that was taken for a program knows that program's own search.
+  // A snapshot that was taken for a program knows that program's own search.
+  if (!options.question.states_needs() && !is_path(session.machine(), question.target)) {
+    if (const Framework* framework = framework_to_judge(session.machine(), reading)) {
+      question.target = framework->name;
+    } else if (!reading.needs.empty() || reading.version_of(runtime_version_label).known()) {
       state_needs(reading, question);
     }
   }
   if (!reading.concerns_gpu && !options.question.gpus) question.gpus = 0;
+  session.required = reading.needs;
   session.prepare(Loader::system, Level::compute);
-  const bool names_all = reading.needs.empty() && !reading.concerns_gpu;
+  // Where the log names no library, any of the target's may be meant.
+  const bool names_all = reading.needs.empty() && !reading.concerns_gpu && question.states_needs();
   const Report report =
       session.judge({.only = names_all ? std::nullopt : std::optional(library_names(reading))})
           .report;
 
-  const bool is_shown = any_where(report.findings, [&](const Finding& each) {
-    return each.severity == Severity::error ||
-           (each.severity == Severity::warning && contains(reading.causes, each.code));
-  });
+  const bool is_shown =
+      any_where(report.findings, [&](const Finding& each) { return accounts_for(each, reading); });
   const auto words = [&](bool colour) {
     return what_it_says(reading) + render_text(report, colour) +
            (is_shown ? "" : allowed_causes(reading.causes));

@@ -92,10 +92,11 @@ void add_check_options(CLI::App& app, Options& options) {
                     : text("'{}' is not a number of seconds above 0 and up to {}", value,
                            longest_timeout_seconds);
       });
-  app.add_option("--shell", options.shell, "Write commands for bash, zsh or fish; default: $SHELL")
+  app.add_option("--shell", options.shell,
+                 "Write commands for bash, zsh, fish, powershell or cmd; default: the one in use")
       ->type_name("NAME")
       ->check([](const std::string& name) {
-        return find_shell(name) ? "" : text("'{}' is not bash, zsh or fish", name);
+        return find_shell(name) ? "" : text("'{}' is not bash, zsh, fish, powershell or cmd", name);
       });
 }
 
@@ -170,6 +171,9 @@ void check_combination(const Options& options) {
             "A snapshot is taken of a machine or an image, not of a snapshot.");
   refuse_if(command != Command::check && fits_any(options.format, "junit markdown github"),
             "Only the check itself has the formats junit, markdown and github.");
+  refuse_if(
+      !options.output.empty() && (cures || (command == Command::explain && options.log.empty())),
+      "This command writes to standard output only, so it takes no -o.");
   refuse_if(options.log == "-" && options.from == "-",
             "The log and the snapshot cannot both be the standard input.");
 }

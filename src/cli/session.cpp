@@ -67,11 +67,21 @@ Machine open_image(const std::string& typed) {
 
 /// What the probe saw of the driver and the GPUs holds for any needs, and the rest does not.
 Observations of_hardware_only(Observations observed) {
-  std::erase_if(observed.failures, [](const StepFailure& each) { return each.step != "driver"; });
-  for (ObservedDevice& device : observed.devices) device.verified.clear();
+  const auto needs_library = [](const std::string& step) {
+    return fits_any(step, "load runtime cublas cudnn nccl");
+  };
+  std::erase_if(observed.failures,
+                [&](const StepFailure& each) { return needs_library(each.step); });
+  for (ObservedDevice& device : observed.devices) std::erase_if(device.verified, needs_library);
   observed.mapped.clear();
   observed.not_checked.clear();
   return observed;
+}
+
+/// How many GPUs are wanted makes no difference to the probe, so long as any is.
+bool probes_alike(Question one, Question other) {
+  for (Question* each : {&one, &other}) each->gpus = std::min(each->gpus.value_or(1), 1);
+  return one == other;
 }
 
 Question filled_in(Question asked, const Question& saved) {
@@ -101,7 +111,14 @@ Session::Session(const Options& options)
                                       : open_image(options.root)) {
   for (const std::string& assignment : options.assignments) {
     const size_t equals = assignment.find('=');
-    machine_.environment[assignment.substr(0, equals)] = assignment.substr(equals + 1);
+    const std::string name = assignment.substr(0, equals);
+    machine_.environment[machine_.is_windows() ? upper(name) : name] =
+        assignment.substr(equals + 1);
+  }
+  if (is_of_windows(shell()) != machine_.is_windows()) {
+    throw std::invalid_argument(
+        text("Commands for this machine are written for {}.",
+             machine_.is_windows() ? "powershell or cmd" : "bash, zsh or fish"));
   }
   if (snapshot_) question = filled_in(question, snapshot_->question);
   if (!snapshot_ && options.root.empty()) keep_from_dead_folders(machine_, options);
@@ -143,7 +160,8 @@ std::vector<Target> Session::read_targets(Loader default_loader) {
 void Session::prepare(Loader default_loader, Level default_level) {
   std::vector<Target> targets = read_targets(default_loader);
   for (Target& target : targets) target.gpus = std::max(question.gpus.value_or(1), 0);
-  const bool is_replay = snapshot_ && question == snapshot_->question &&
+  for (Target& target : targets) target = requiring(std::move(target), required);
+  const bool is_replay = snapshot_ && probes_alike(question, snapshot_->question) &&
                          options_.assignments.empty() &&
                          options_.level.value_or(Level::compute) >= snapshot_->level &&
                          snapshot_->observations.size() == targets.size();
@@ -152,7 +170,13 @@ void Session::prepare(Loader default_loader, Level default_level) {
            : runs_code ? options_.level.value_or(default_level)
                        : Level::files;
   if (snapshot_ && !snapshot_->observations.empty()) {
-    machine_.observed = of_hardware_only(snapshot_->observations.front());
+    const Observations& saved = snapshot_->observations.front();
+    // Another variable may be just what changes the driver's answer.
+    const bool may_differ = any_where(options_.assignments, [&](const std::string& each) {
+      return !saved.driver_works() || each.starts_with("CUDA_VISIBLE_DEVICES=");
+    });
+    if (!may_differ) machine_.observed = of_hardware_only(saved);
+    machine_.observed.installed_uuids = saved.installed_uuids;
   }
 
   for (const Assumption& assumption :
@@ -195,7 +219,7 @@ void Session::probe(Trial& trial) const {
     // The child would hang in a folder that does not answer.
     Machine safe = machine_;
     for (const std::string& folder : machine_.avoided()) {
-      safe = cured(safe, dropping(safe, "LD_LIBRARY_PATH", folder));
+      safe = cured(safe, dropping(safe, safe.path_variable(), folder));
     }
     run_isolated(
         {{program_path(), std::string(probe_argument)}, safe.environment, timeout_of(options_)},

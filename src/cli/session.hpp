@@ -18,6 +18,9 @@ class Session {
   /// The options' own, filled in from the snapshot's. It may be changed before `prepare`.
   Question question;
 
+  /// Libraries that a framework is known to open, although it does not always.
+  std::vector<Need> required;
+
   [[nodiscard]] const Machine& machine() const { return machine_; }
   [[nodiscard]] Shell shell() const;
 

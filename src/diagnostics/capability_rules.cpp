@@ -6,6 +6,7 @@
 #include "diagnostics/driver_rules.hpp"
 #include "diagnostics/fitting_builds.hpp"
 #include "diagnostics/package_fixes.hpp"
+#include "diagnostics/release_rules.hpp"
 #include "search/release.hpp"
 #include "support/lists.hpp"
 #include "support/paths.hpp"
@@ -121,7 +122,7 @@ class GpuJudge {
     if (has_dropped(inquiry_.outcome.cuda, device_.capability)) {
       fix.summary = text("Use a build for CUDA {0}; for wheels, those marked cu{0}.",
                          architecture_->last_cuda.major);
-    } else {
+    } else if (runtime_version(inquiry_) < architecture_->first_cuda) {
       fix.summary = text("Use a build for CUDA {} or newer.", architecture_->first_cuda.str());
     }
     return fix;

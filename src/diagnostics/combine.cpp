@@ -41,6 +41,12 @@ class Combination {
       add_layers(index);
       add_findings(index);
     }
+    // Several drivers have no one CUDA.
+    if (any_where(verdicts_, [&](const Verdict& each) {
+          return each.report.driver.cuda != report().driver.cuda;
+        })) {
+      report().driver.cuda = {};
+    }
     if (targets_.size() > 1) warn_of_harm();
     return std::move(whole_);
   }
@@ -91,7 +97,8 @@ class Combination {
   void add_layers(size_t index) {
     const Verdict& verdict = verdicts_[index];
     const Report& part = verdict.report;
-    report().driver.health = worse(report().driver.health, part.driver.health);
+    if (part.driver.health == Health::failed && report().driver.health != Health::failed)
+      report().driver = part.driver;
     report().gpus = worse(report().gpus, part.gpus);
     if (part.gpu_outcome != GpuOutcome::usable && report().gpu_outcome != GpuOutcome::unusable) {
       report().gpu_outcome = part.gpu_outcome;
@@ -99,6 +106,9 @@ class Combination {
     if (!report().cuda.known()) report().cuda = part.cuda;
     for (DeviceInfo device : part.devices) {
       device.index += first_device(index);
+      if (assumptions_.size() > 1) device.name = trials_[index].assumption;
+      if (assumptions_.size() > 1 && part.driver.health == Health::failed)
+        device.health = Health::failed;
       merge_into(report().devices, device,
                  [&](const DeviceInfo& each) { return each.index == device.index; });
     }
@@ -113,6 +123,7 @@ class Combination {
     }
     for (const std::string& item : part.not_checked) add_once(report().not_checked, item);
     for (const std::string& summary : verdict.uncured) add_once(whole_.uncured, summary);
+    whole_.lacks_gpus = whole_.lacks_gpus || verdict.lacks_gpus;
     whole_.incomplete = whole_.incomplete || verdict.incomplete;
     if (trials_[index].assumption == assumptions_.front()) whole_.cure.extend(verdict.cure);
   }
@@ -228,7 +239,7 @@ void ignore_findings(Verdict& verdict, const Strings& codes) {
   for (Finding& finding : verdict.report.findings) {
     if (finding.severity == Severity::note || !contains(codes, finding.code)) continue;
     // The GPUs that this finding kept from being judged are then not asked for either.
-    if (finding.library == driver_library().name || finding.device) verdict.incomplete = false;
+    if (finding.library == driver_library().name || finding.device) verdict.lacks_gpus = false;
     finding.severity = Severity::note;
     finding.ignored = true;
   }

@@ -19,35 +19,37 @@ void Cure::extend(const Cure& later) {
   }
 }
 
-void apply(const std::vector<Edit>& edits, Environment& environment) {
+void apply(const std::vector<Edit>& edits, Environment& environment, Platform platform) {
   for (const Edit& edit : edits) {
     Strings entries = edit.entries;
     std::string& value = environment[edit.variable];
     // An empty entry would add the working folder.
     if (edit.kind == Edit::Kind::prepend && !value.empty()) entries.push_back(value);
-    value = join(entries, ":");
+    value = join(entries, layout_of(platform).path_separators.substr(0, 1));
+    if (platform == Platform::windows) value = replace_all(value, "/", "\\");
     if (edit.kind == Edit::Kind::unset) environment.erase(edit.variable);
   }
 }
 
 Machine cured(Machine machine, const Cure& cure) {
-  impl::apply(cure.edits, machine.environment);
+  impl::apply(cure.edits, machine.environment, machine.platform());
   for (const Link& link : cure.links) machine.assume_link(link.path, link.target);
   if (any_where(cure.edits,
-                [](const Edit& edit) { return edit.variable == origin::library_path; })) {
+                [&](const Edit& edit) { return edit.variable == machine.path_variable(); })) {
     machine.set_startup_loader_path(std::nullopt);
   }
   return machine;
 }
 
-Cure prepending(const Strings& folders) {
-  return {text("Put {} first in LD_LIBRARY_PATH.",
-               folders.size() == 1 ? folders.front() : "these folders"),
-          {{Edit::Kind::prepend, std::string(origin::library_path), folders}}};
+Cure prepending(const Machine& machine, const Strings& folders) {
+  return {text("Put {} first in {}.", folders.size() == 1 ? folders.front() : "these folders",
+               machine.path_variable()),
+          {{Edit::Kind::prepend, machine.path_variable(), folders}}};
 }
 
 Cure dropping(const Machine& machine, const std::string& variable, const std::string& path) {
-  Strings entries = split(machine.variable(variable), variable == origin::preload ? ": " : ":;");
+  Strings entries = split(machine.variable(variable),
+                          variable == origin::preload ? ": " : machine.layout().path_separators);
   const size_t dropped = std::erase_if(entries, [&](const std::string& entry) {
     return entry == path ||
            machine.real_path(entry.empty() ? "." : entry) == machine.real_path(path);

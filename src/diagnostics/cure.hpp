@@ -20,7 +20,7 @@ struct Edit {
 
   Kind kind;
   std::string variable;
-  Strings entries{};  ///< Joined by colons.
+  Strings entries{};  ///< Joined by colons, or on Windows by semicolons.
 };
 
 struct Cure {
@@ -35,12 +35,13 @@ struct Cure {
   void extend(const Cure& later);
 };
 
-void apply(const std::vector<Edit>& edits, Environment& environment);
+void apply(const std::vector<Edit>& edits, Environment& environment,
+           Platform platform = Platform::posix);
 
 /// The machine as a program started after the cure would see it.
 Machine cured(Machine machine, const Cure& cure);
 
-Cure prepending(const Strings& folders);
+Cure prepending(const Machine& machine, const Strings& folders);
 
 /// Takes out of a variable every entry that leads to `path`. Empty where there is none.
 Cure dropping(const Machine& machine, const std::string& variable, const std::string& path);

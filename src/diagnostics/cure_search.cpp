@@ -80,7 +80,9 @@ Cure withdrawing(const Inquiry& inquiry, const Problem& problem) {
   if (place.origin == origin::preload) {
     return dropping(inquiry.machine, place.origin, problem.fault.file);
   }
-  const std::string variable(origin::library_path);
+  const std::string variable = inquiry.machine.path_variable();
+  // A folder of PATH is there for its programs too, so on Windows it is preceded and not taken out.
+  if (inquiry.machine.is_windows()) return {};
   Cure cure = dropping(inquiry.machine, variable, place.folder);
   // A second folder of stubs would only take the place of the first.
   for (const std::string& entry : words(inquiry.machine.variable(variable), ":;")) {
@@ -93,16 +95,16 @@ Cure withdrawing(const Inquiry& inquiry, const Problem& problem) {
   return cure;
 }
 
-/// LD_LIBRARY_PATH as it was meant: the malformed entry, and any like it, made plain.
+/// The search path as it was meant: the malformed entry, and any like it, made plain.
 Cure respelling(const Machine& machine, const Sighting& sighting) {
   Strings entries;
-  for (const std::string& entry : words(machine.variable(origin::library_path), ":;")) {
+  for (const std::string& entry : machine.entries_of(machine.variable(machine.path_variable()))) {
     Strings meant = machine.is_folder(entry) ? Strings{} : folders_spelt_in(machine, entry);
     if (entry == sighting.entry) add_once(meant, sighting.place.folder);
-    for (const std::string& each : meant.empty() ? Strings{entry} : meant) add_once(entries, each);
+    append(entries, meant.empty() ? Strings{entry} : meant);
   }
   return {text("Write that entry as {}.", sighting.place.folder),
-          {{Edit::Kind::set, std::string(origin::library_path), entries}}};
+          {{Edit::Kind::set, machine.path_variable(), without_repeats(entries)}}};
 }
 
 Strings folders_of(const Machine& machine, const Candidate& candidate) {
@@ -123,7 +125,8 @@ void add_folder_options(const Inquiry& inquiry, const Problem& problem, const Ca
                         {{Edit::Kind::set, setting, {sighting.place.folder}}}},
                        &candidate});
   }
-  if (sighting.lead == Lead::malformed_entry) {
+  // On Windows that would spell out the whole of PATH.
+  if (sighting.lead == Lead::malformed_entry && !inquiry.machine.is_windows()) {
     options.push_back({respelling(inquiry.machine, sighting), &candidate});
   }
   // The copy may be a lone link, whose parts lie beside the real file.
@@ -133,7 +136,8 @@ void add_folder_options(const Inquiry& inquiry, const Problem& problem, const Ca
     choices.push_back({real_folder});
   }
   add_once(choices, folders_of(inquiry.machine, candidate));
-  for (const Strings& folders : choices) options.push_back({prepending(folders), &candidate});
+  for (const Strings& folders : choices)
+    options.push_back({prepending(inquiry.machine, folders), &candidate});
 }
 
 void add_link_options(const Inquiry& inquiry, const Sought& sought, const Candidate& candidate,
@@ -146,7 +150,7 @@ void add_link_options(const Inquiry& inquiry, const Sought& sought, const Candid
     return Link{path_in(folder, machine.elf(file).soname), file};
   };
 
-  Cure alone = prepending({folder});
+  Cure alone = prepending(machine, {folder});
   alone.summary =
       "Make a folder of links under the names that are asked for, and put it first in "
       "LD_LIBRARY_PATH.";
@@ -163,14 +167,15 @@ void add_link_options(const Inquiry& inquiry, const Sought& sought, const Candid
 
 bool is_asked_for(const Sought& sought, const Candidate& candidate) {
   const std::string name = file_name(candidate.sighting.path);
-  return sought.bare_name.empty() ? contains(sought.sonames, name) : name == sought.bare_name;
+  if (!sought.bare_name.empty()) return name == sought.bare_name;
+  return sought.is_named(name) || sought.is_named(lower(name));
 }
 
 Candidate judge(const Inquiry& inquiry, const Sought& sought, const Sighting& sighting) {
   const Machine& machine = inquiry.machine;
   const std::string& soname = machine.elf(sighting.path).soname;
   Candidate candidate{sighting,
-                      contains(sought.sonames, soname.empty() ? file_name(sighting.path) : soname)};
+                      sought.is_named(soname.empty() ? file_name(sighting.path) : soname)};
   if (!candidate.right_release) return candidate;
   if (sought.need.library == nullptr) {
     candidate.fault = library_fault(machine, sighting.path);
@@ -197,7 +202,7 @@ Sought sought_for(const Inquiry& inquiry, const Problem& problem) {
     const std::vector<int> majors = cuda_majors_of(*sought.need.library, sought.need.version.major);
     sought.cuda = majors.size() == 1 ? Version{majors.front()} : Version{};
   }
-  sought.sonames = names_for(sought.need, sought.cuda);
+  sought.sonames = names_for(sought.need, sought.cuda, inquiry.machine.platform());
   const Resolved* resolved = inquiry.outcome.find(*sought.need.library);
   if (resolved != nullptr && !resolved->names.empty() && resolved->names.front().ends_with(".so")) {
     sought.bare_name = resolved->names.front();
@@ -257,10 +262,12 @@ std::optional<TestedCure> find_repair(const Inquiry& inquiry, const Problem& pro
   const Machine& machine = inquiry.machine;
   Strings folders;
   if (!problem.fault.file.empty()) folders.push_back(parent_of(problem.fault.file));
-  for (const Attempt& attempt : problem.attempts) add_once(folders, attempt.place.folder);
+  for (const Attempt& attempt : problem.attempts) folders.push_back(attempt.place.folder);
+  folders = without_repeats(folders);
 
   std::vector<Option> options;
-  for (const std::string& folder : sought.need.library != nullptr ? folders : Strings{}) {
+  for (const std::string& folder :
+       sought.need.library != nullptr && !machine.is_windows() ? folders : Strings{}) {
     Cure cure{.summary = text("Make the links in {} again.", folder), .repairs_install = true};
     const auto relink = [&](const std::string& name, const std::string& target) {
       const std::string path = path_in(folder, name);
@@ -296,7 +303,7 @@ std::string links_folder(const Inquiry& inquiry) {
   const std::string home = inquiry.machine.variable("HOME");
   std::string cache = inquiry.machine.variable("XDG_CACHE_HOME");
   if (!cache.starts_with('/')) cache = home.starts_with('/') ? path_in(home, ".cache") : "";
-  if (cache.empty()) return {};
+  if (cache.empty() || inquiry.machine.is_windows()) return {};
   // One for each target and environment, so that the links of one cannot mislead another.
   std::uint32_t hash = 2166136261;
   for (const char byte :

@@ -26,6 +26,10 @@ struct Sought {
   Version cuda;
   Strings sonames;
   std::string bare_name;  ///< Where the target asks for libx.so.
+
+  [[nodiscard]] bool is_named(std::string_view name) const {
+    return fits_any(name, join(sonames, " "));
+  }
 };
 
 Sought sought_for(const Inquiry& inquiry, const Problem& problem);

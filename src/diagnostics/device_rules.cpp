@@ -31,7 +31,11 @@ std::optional<Diagnosis> missing_devices(const Inquiry& inquiry) {
                         observed.init_status == driver_status::invalid_device;
 
   std::optional<size_t> visible;
-  if (observed.driver_works()) {
+  if (observed.assumed) {
+    visible = restricted && (value.empty() || value.starts_with('-'))
+                  ? 0
+                  : static_cast<size_t>(inquiry.target.gpus);
+  } else if (observed.driver_works()) {
     visible = observed.devices.size();
   } else if (!installed.empty() && (!restricted || selected)) {
     visible = restricted && selected ? selected->size() : installed.size();

@@ -3,6 +3,7 @@
 #include "diagnostics/capability_rules.hpp"
 #include "diagnostics/device_rules.hpp"
 #include "diagnostics/driver_rules.hpp"
+#include "diagnostics/fitting_builds.hpp"
 #include "diagnostics/framework_rules.hpp"
 #include "diagnostics/library_rules.hpp"
 #include "diagnostics/presence_rules.hpp"
@@ -34,6 +35,8 @@ class Investigation {
     const bool needs_driver = target.gpus > 0 || any_where(target.needs, [](const Need& need) {
                                 return need.library == &driver_library();
                               });
+    if (auto stub = needs_driver ? std::nullopt : stub_on_path(inquiry_))
+      add(std::move(*stub), driver_library().name);
     if (!needs_driver || !judge_platform()) explained.emplace_back(driver_library().name);
     for (const Library& library : all_libraries()) {
       if (options_.only && library.role != Role::driver &&
@@ -41,7 +44,10 @@ class Investigation {
         explained.emplace_back(library.name);
       }
     }
-    if (target.install.framework == nullptr || (target.install.has_cuda && !target.file.empty())) {
+    if (inquiry_.machine.system == System::macos) {
+      findings_ = {no_cuda_on_macos()};
+    } else if (target.install.framework == nullptr ||
+               (target.install.has_cuda && !target.file.empty())) {
       judge_libraries(explained);
     }
     add(diagnose_releases(inquiry_));
@@ -72,13 +78,14 @@ class Investigation {
 
   void add_and_apply(Diagnosis diagnosis, std::string_view library) {
     cured_ = cured(cured_, diagnosis.cure);
+    is_changed_ = is_changed_ || !diagnosis.cure.empty();
     add(std::move(diagnosis), library);
   }
 
   void add_dead_folders() {
     for (const std::string& folder : inquiry_.machine.avoided()) {
       // The loader never looks at the folders of other variables.
-      const Cure cure = dropping(cured_, std::string(origin::library_path), folder);
+      const Cure cure = dropping(cured_, cured_.path_variable(), folder);
       const Fix fix =
           cure.empty() ? advice("Bring the mount back, or take the folder out of your variables.")
                        : cure_fix(options_.shell, cured_, cure);
@@ -114,8 +121,17 @@ class Investigation {
 
   void judge_libraries(Strings explained) {
     const Target& target = inquiry_.target;
-    for (Diagnosis& diagnosis :
-         diagnose_libraries(cured_, target, {options_.shell, explained, options_.may_repair})) {
+    const auto replacement = findings_.empty() ? std::nullopt : other_build_fix(inquiry_);
+    const bool is_to_be_replaced = replacement && any_where(findings_, [&](const Finding& each) {
+                                     return each.severity == Severity::error &&
+                                            !each.fixes.empty() &&
+                                            each.fixes.front().command == replacement->command;
+                                   });
+    for (Diagnosis& diagnosis : diagnose_libraries(
+             cured_, target,
+             {options_.shell, explained, options_.may_repair, is_changed_ ? nullptr : &outcome_})) {
+      // The libraries of a build that is to be replaced would be in the way of the next one's.
+      if (is_to_be_replaced) diagnosis.finding.severity = Severity::note;
       add(std::move(diagnosis));
     }
     if (target.loader != Loader::cuload || !options_.warn_for_ordinary_programs ||
@@ -149,6 +165,7 @@ class Investigation {
   Inquiry inquiry_;
   DiagnoseOptions options_;
   Machine cured_;
+  bool is_changed_ = false;
   std::vector<Finding> findings_;
   Cure cure_;
   Strings uncured_;
@@ -161,6 +178,7 @@ Verdict diagnose(const Machine& machine, const Target& target, const DiagnoseOpt
 }
 
 Finding explain_failed_load(const Machine& machine, const Target& target, const Library& library) {
+  if (machine.system == System::macos && library.declared_files.empty()) return no_cuda_on_macos();
   const Outcome outcome = resolve(machine, target);
   const Shell shell = user_shell(machine);
   const Resolved& resolved = *outcome.find(library);

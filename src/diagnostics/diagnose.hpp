@@ -20,6 +20,7 @@ struct Verdict {
   Cure cure;                ///< All the cures of the errors and warnings, in a row.
   Strings uncured;          ///< The summaries of the errors that it leaves.
   bool incomplete = false;  ///< Something that is needed could not be judged.
+  bool lacks_gpus = false;  ///< Fewer GPUs than are wanted were shown to work.
 };
 
 /// What the probe saw is in `machine.observed`.

@@ -6,7 +6,7 @@
 #include "machine/hardware.hpp"
 #include "machine/packages.hpp"
 #include "machine/patterns.hpp"
-#include "search/glibc.hpp"
+#include "search/process.hpp"
 #include "search/release.hpp"
 #include "support/lists.hpp"
 #include "support/paths.hpp"
@@ -51,7 +51,7 @@ std::optional<Diagnosis> no_nodes(const Inquiry& inquiry) {
   const Machine& machine = inquiry.machine;
   const bool has_nodes = machine.exists("/dev/nvidiactl") && !gpu_nodes(machine).empty();
   if (machine.observed.init_status != driver_status::no_device || has_nodes ||
-      kernel_gpus(machine).empty()) {
+      machine.is_windows() || kernel_gpus(machine).empty()) {
     return std::nullopt;
   }
   return Diagnosis{make_finding(
@@ -64,7 +64,7 @@ std::optional<Diagnosis> no_nodes(const Inquiry& inquiry) {
 std::optional<Diagnosis> no_uvm(const Inquiry& inquiry) {
   const Machine& machine = inquiry.machine;
   const bool has_node = machine.exists("/dev/nvidia-uvm");
-  if (machine.observed.init_status != driver_status::unknown ||
+  if (machine.observed.init_status != driver_status::unknown || machine.is_windows() ||
       !kernel_module_version(machine).known()) {
     return std::nullopt;
   }
@@ -104,7 +104,7 @@ Cure through_compat_driver(const Inquiry& inquiry, Version cuda) {
   const Machine& machine = inquiry.machine;
   for (const std::string_view pattern : compat_driver_folders) {
     for (const std::string& folder : folders_matching(machine, pattern)) {
-      Cure cure = prepending({folder});
+      Cure cure = prepending(machine, {folder});
       const Machine changed = cured(machine, cure);
       const Outcome after = resolve(changed, inquiry.target);
       const Resolved* driver = after.find(driver_library());
@@ -124,7 +124,7 @@ std::optional<Diagnosis> driver_too_old(const Inquiry& inquiry) {
   const Version supported = driver_cuda(inquiry);
   const Version cuda = inquiry.outcome.cuda;
   if (!supported.known() || !cuda.known() || driver_runs(supported, cuda)) return std::nullopt;
-  const Version least = least_driver_for(cuda);
+  const Version least = least_driver_for(cuda, inquiry.machine.platform());
   const Version version = driver_version(inquiry);
   Diagnosis diagnosis{
       make_finding("driver-too-old",
@@ -152,14 +152,23 @@ std::optional<Diagnosis> gpu_unknown_to_driver(const Inquiry& inquiry) {
   for (const ObservedDevice& device :
        observed.assumed ? observed.devices : std::vector<ObservedDevice>{}) {
     const Architecture* architecture = find_architecture(device.capability);
-    if (architecture == nullptr || architecture->first_cuda <= observed.driver_cuda) continue;
+    if (architecture == nullptr) continue;
+    const Version driver = kernel_module_version(inquiry.machine);
+    if (const int last = last_driver_branch(device.capability); last != 0 && driver.major > last) {
+      return Diagnosis{
+          make_finding("gpu-unsupported",
+                       text("Driver {} is newer than the last one for {} GPUs.", driver.str(),
+                            architecture->name),
+                       {}, {advice(text("Keep such machines on the driver's branch {}.", last))},
+                       Severity::warning)};
+    }
+    if (architecture->first_cuda <= cuda_of_driver(driver)) continue;
     const Toolkit* first = first_where(
         all_toolkits(), [&](const Toolkit& each) { return each.cuda >= architecture->first_cuda; });
     return Diagnosis{make_finding(
         "driver-too-old",
         text("Driver {} is older than GPUs of compute capability {}, which came with CUDA {}.",
-             driver_version(inquiry).str(), device.capability.str(),
-             architecture->first_cuda.str()),
+             driver.str(), device.capability.str(), architecture->first_cuda.str()),
         {}, {newer_driver_fix(inquiry, first->driver)})};
   }
   return std::nullopt;
@@ -169,12 +178,13 @@ std::optional<Diagnosis> no_ptx_compiler(const Inquiry& inquiry) {
   const Machine& machine = inquiry.machine;
   const Resolved* driver = inquiry.outcome.find(driver_library());
   // Only a Linux driver, which has its version in its name, keeps the compiler in this file.
-  if (driver == nullptr || driver->files.empty() || !version_of(machine, driver->path).known()) {
+  if (machine.is_windows() || driver == nullptr || driver->files.empty() ||
+      !version_of(machine, driver->path).known()) {
     return std::nullopt;
   }
   const std::string name(ptx_compiler);
   if (machine.exists(path_in(parent_of(machine.real_path(driver->path)), name)) ||
-      GlibcProcess(machine).find(name, {}).found()) {
+      PredictedProcess(machine).find(name, {}).found()) {
     return std::nullopt;
   }
   return Diagnosis{make_finding(

@@ -14,6 +14,7 @@ using Fixes = std::vector<Fix>;
 /// A command on a file of the user's, with sudo where it is not theirs.
 Fix file_fix(const Inquiry& inquiry, std::string summary, Strings command,
              const std::string& owned) {
+  if (inquiry.machine.is_windows()) return advice(std::move(summary));
   const bool needs_root = inquiry.machine.entry(owned).node.owner != inquiry.machine.identity.user;
   if (needs_root) command.insert(command.begin(), "sudo");
   return {std::move(summary), command_line(inquiry.shell, command), needs_root, false, ""};
@@ -59,7 +60,15 @@ Fixes replacing(const Inquiry& inquiry, const Fault& fault, Sought sought) {
 }
 
 Fixes unlinking(const Inquiry& inquiry, const Fault& fault, const Sought& sought) {
-  if (!is_installable(sought) || inquiry.machine.link_target(fault.file).empty()) {
+  if (inquiry.machine.is_windows() && is_installable(sought) &&
+      owners_of(inquiry.machine, fault.file).empty()) {
+    Fix install = install_fix(inquiry, {sought});
+    install.summary =
+        text("Delete {}, which is only a renamed copy. {}", fault.file, install.summary);
+    return {install};
+  }
+  if (!is_installable(sought) || inquiry.machine.is_windows() ||
+      inquiry.machine.link_target(fault.file).empty()) {
     return restoring(inquiry, fault, sought);
   }
   Fix fix = file_fix(inquiry, "", {"rm", fault.file}, parent_of(fault.file));
@@ -105,6 +114,9 @@ Fixes closing(const Inquiry& inquiry, const Fault& fault, const Sought& sought) 
 }
 
 Fixes rebooting(const Inquiry& inquiry) {
+  if (inquiry.machine.is_windows()) {
+    return {advice("Restart Windows. If that does not help, install NVIDIA's driver afresh.")};
+  }
   if (is_container(inquiry.machine)) {
     return {
         advice("Restart the container. If that does not help, remove the driver's libraries from "
@@ -117,6 +129,12 @@ Fixes rebooting(const Inquiry& inquiry) {
 }
 
 }  // namespace
+
+Fix adding_dll_directory(const std::string& folder) {
+  return advice(text(
+      R"(In Python, call os.add_dll_directory("{}") before the import. In C, call AddDllDirectory.)",
+      folder));
+}
 
 std::vector<Fix> fixes_for(const Inquiry& inquiry, const Fault& fault, const Sought& sought,
                            bool has_cure) {
@@ -158,6 +176,7 @@ std::vector<Fix> fixes_for(const Inquiry& inquiry, const Fault& fault, const Sou
     case FaultKind::wsl_linux_driver:
       return {
           advice("Remove the Linux driver's packages: under WSL the driver comes from Windows.")};
+    case FaultKind::path_ignored: return {adding_dll_directory(parent_of(fault.file))};
     default: return replacing(inquiry, fault, sought);
   }
 }

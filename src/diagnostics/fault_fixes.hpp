@@ -12,6 +12,9 @@ namespace cuload::impl {
 std::vector<Fix> fixes_for(const Inquiry& inquiry, const Fault& fault, const Sought& sought,
                            bool has_cure);
 
+/// For a Windows process that does not search PATH.
+Fix adding_dll_directory(const std::string& folder);
+
 /// Packages that own the same file, with what has come of it.
 Finding conflict_finding(const Inquiry& inquiry, const std::vector<Package>& owners,
                          const std::string& consequence);

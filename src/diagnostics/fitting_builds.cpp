@@ -59,9 +59,11 @@ BuildLimits limits_of(const Inquiry& inquiry) {
 }
 
 std::string misfit_of(const Build& build, const BuildLimits& limits) {
+  const bool brings_libraries = build.source != nullptr && build.source->brings_libraries;
   if (limits.installed_cuda.known() &&
       (build.cuda.major != limits.installed_cuda.major ||
-       (limits.installed_cuda.minor >= 0 && build.cuda > limits.installed_cuda) ||
+       (limits.installed_cuda.minor >= 0 && build.cuda > limits.installed_cuda &&
+        !brings_libraries) ||
        (build.cuda.major < 11 && limits.installed_cuda.minor >= 0 &&
         build.cuda != limits.installed_cuda))) {
     return text("it is for CUDA {}, not {}", build.cuda.str(), limits.installed_cuda.str());
@@ -87,10 +89,13 @@ std::vector<Build> fitting_builds(std::string_view framework, const BuildLimits&
   for (const Build& build : all_builds()) {
     if (build.framework == framework && misfit_of(build, limits).empty()) builds.push_back(build);
   }
-  // The newest release; of its builds, one that needs no minor-version compatibility.
+  // The newest release; of its builds, the one that leans least on minor-version compatibility.
+  const Version reach =
+      limits.installed_cuda.minor >= 0 ? limits.installed_cuda : limits.driver_cuda;
   const auto merit = [&](const Build& build) {
-    return std::tuple(build.release,
-                      !limits.driver_cuda.known() || build.cuda <= limits.driver_cuda, build.cuda);
+    const int number = build.cuda.major * 100 + build.cuda.minor;
+    const bool is_within = !reach.known() || build.cuda <= reach;
+    return std::tuple(build.release, is_within, is_within ? number : -number);
   };
   std::stable_sort(builds.begin(), builds.end(),
                    [&](const Build& a, const Build& b) { return merit(a) > merit(b); });
@@ -137,8 +142,16 @@ Strings index_options(const Target& target) {
   if (!install.gpu_package) return {};
   const std::string pinned =
       text("{}=={}", install.gpu_package->name, install.gpu_package->version);
+  // Where the CPU build has overwritten the version file, the package's own record still tells.
+  const Requirement* runtime = install.requirement_for(runtime_library());
+  const Version cuda = target.cuda.minor >= 0
+                           ? target.cuda
+                           : decode_flavour(install.gpu_package->version)
+                                 .value_or(Flavour{runtime != nullptr ? runtime->least : Version{}})
+                                 .cuda;
   for (const Build& build : all_builds()) {
-    const Strings arguments = spelt_arguments(*build.source, install.version, target.cuda);
+    if (cuda.minor < 0) break;
+    const Strings arguments = spelt_arguments(*build.source, install.gpu_package->number(), cuda);
     if (build.release <= Version{install.version.major, install.version.minor, 999} &&
         arguments.front() == pinned) {
       return {arguments.begin() + 1, arguments.end()};
@@ -149,7 +162,8 @@ Strings index_options(const Target& target) {
 
 std::optional<Fix> other_build_fix(const Inquiry& inquiry) {
   const FrameworkInstall& install = inquiry.target.install;
-  if (install.framework == nullptr || install.by_conda || inquiry.machine.cpu != &cpus[0]) {
+  if (install.framework == nullptr || install.by_conda || inquiry.machine.is_windows() ||
+      inquiry.machine.cpu != &cpus[0]) {
     return std::nullopt;
   }
   const BuildLimits limits = limits_of(inquiry);
@@ -178,9 +192,15 @@ std::optional<Fix> other_build_fix(const Inquiry& inquiry) {
   for (const auto& package : {install.cpu_package, install.gpu_package}) {
     if (package) old_packages.push_back(package->name);
   }
+  Strings arguments = pip_arguments(build, limits);
+  for (const Package& wheel : wheels_in(inquiry.machine, install.site)) {
+    if (!fits_any(wheel.name, install.framework->tied_packages)) continue;
+    old_packages.push_back(wheel.name);
+    arguments.insert(arguments.begin() + 1, wheel.name);
+  }
   if (old_packages.empty()) old_packages = words(install.framework->cpu_packages);
   Strings commands{text("{} {}", pip_command(inquiry, install.site, "install"),
-                        command_line(inquiry.shell, pip_arguments(build, limits)))};
+                        command_line(inquiry.shell, arguments))};
   if (!old_packages.empty()) {
     commands.insert(commands.begin(), text("{} {}", pip_command(inquiry, install.site, "uninstall"),
                                            command_line(inquiry.shell, old_packages)));
@@ -188,7 +208,7 @@ std::optional<Fix> other_build_fix(const Inquiry& inquiry) {
   return Fix{text("Replace it with {} {} for CUDA {}. run_check advise {} lists other builds.",
                   install.framework->title, build.release.str(), build.cuda.str(),
                   install.framework->name),
-             join(commands, " && "), false, true, ""};
+             in_a_row(inquiry.shell, commands), false, true, ""};
 }
 
 }  // namespace cuload::impl

@@ -150,6 +150,10 @@ std::vector<NodeGroup> Fleet::groups() && {
   };
   std::stable_sort(groups_.begin(), groups_.end(),
                    [&](const NodeGroup& a, const NodeGroup& b) { return weight(a) > weight(b); });
+  if (!groups_.empty()) {
+    std::stable_partition(groups_.begin() + 1, groups_.end(),
+                          [&](const NodeGroup& each) { return !weight(each).second; });
+  }
   return std::move(groups_);
 }
 

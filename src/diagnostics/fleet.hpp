@@ -34,7 +34,7 @@ class Fleet {
  public:
   void add(size_t member, std::vector<Fact> facts);
 
-  /// The largest first; of two that are as large, one that works.
+  /// The largest first, and of two that are as large, one that works. Then those that fail.
   [[nodiscard]] std::vector<NodeGroup> groups() &&;
 
  private:

@@ -37,10 +37,11 @@ std::optional<Finding> cpu_build(const Inquiry& inquiry) {
 
 std::optional<Finding> no_core(const Inquiry& inquiry) {
   const FrameworkInstall& install = inquiry.target.install;
-  if (!install.has_cuda || !inquiry.target.file.empty()) return std::nullopt;
+  if (!install.has_cuda || (!inquiry.target.file.empty() && !install.is_hollow))
+    return std::nullopt;
   return make_finding(
       "package-files-missing",
-      text("{}'s own library is missing from {}.", install.framework->title, install.site), {},
+      text("Files of {}'s own are missing from {}.", install.framework->title, install.site), {},
       {install.gpu_package && !install.by_conda
            ? reinstall_fix(inquiry, *install.gpu_package)
            : advice(text("Reinstall {}.", install.framework->title))});

@@ -43,7 +43,22 @@ constexpr FaultCode fault_codes[] = {
     {FaultKind::compat_stale, "compat-driver-stale"},
     {FaultKind::compat_unsupported, "compat-driver-unsupported"},
     {FaultKind::wsl_linux_driver, "wsl-linux-driver"},
+    {FaultKind::path_ignored, "dll-search-ignores-path"},
 };
+
+/// The number that a user has seen, and searches for.
+std::string_view windows_error_of(const Fault& fault) {
+  switch (fault.kind) {
+    case FaultKind::absent:
+    case FaultKind::path_ignored: return "126, \"The specified module could not be found\"";
+    case FaultKind::wrong_architecture:
+    case FaultKind::corrupt: return "193, \"not a valid Win32 application\"";
+    default:
+      return has_text(fault.reason, "lacks ") && fault.kind != FaultKind::part_missing
+                 ? "127, \"The specified procedure could not be found\""
+                 : "";
+  }
+}
 
 const FaultCode& code_of(FaultKind kind) {
   return *first_where(fault_codes, [&](const FaultCode& row) { return row.kind == kind; });
@@ -55,6 +70,7 @@ std::string_view slip_in(const Machine& machine, const Sighting& seen) {
       {"\"'", "has a quote in it"},
       {"~$", "has a ~ or a variable that the shell did not expand"},
       {"*", "has a wildcard, which the loader does not expand"},
+      {"%", "has a variable that was not expanded"},
       {"\\", "has backslashes"},
       {"=", "has a variable's name in it"},
       {" ,\t\n", "has a space or a comma, and only a colon separates folders"},
@@ -62,13 +78,17 @@ std::string_view slip_in(const Machine& machine, const Sighting& seen) {
   if (machine.is_file(seen.entry)) return "names a file, not its folder";
   for (const auto& [characters, slip] : marks) {
     if (!machine.is_folder(seen.entry) &&
+        !(machine.is_windows() && has_text("\\ ", characters.substr(0, 1))) &&
         seen.entry.find_first_of(characters) != std::string::npos) {
       return slip;
     }
   }
-  if (!seen.entry.starts_with('/')) return "is not an absolute path";
-  return is_inside(seen.place.folder, seen.entry) ? "names a folder above the library's"
-                                                  : "names no folder that exists";
+  if (machine.is_windows() && trim(seen.entry) != seen.entry)
+    return "has a space at its start or end";
+  if (!is_absolute(replace_all(seen.entry, "\\", "/"))) return "is not an absolute path";
+  return is_inside(seen.place.folder, machine.absolute(seen.entry))
+             ? "names a folder above the library's"
+             : "names no folder that exists";
 }
 
 /// One problem, with every copy that bears on it. The first rule that applies gives the cause.
@@ -100,6 +120,10 @@ class Examination {
       if (!found) found = (this->*rule)();
     }
     Finding finding = found.value_or(Finding{});
+    if (machine_.is_windows() && !fault_.asked_by.empty() && !windows_error_of(fault_).empty()) {
+      finding.evidence.push_back(
+          text("Windows reports this as error {}", windows_error_of(fault_)));
+    }
     finding.severity = problem_.severity;
     finding.library = problem_.need.library != nullptr ? problem_.need.library->name : "";
     finding.looked_for = problem_.looked_for;
@@ -147,7 +171,7 @@ class Examination {
                "cuload before that.")};
     if (const Candidate* good =
             first_where(candidates_, [](const Candidate& each) { return each.suitable(); });
-        good != nullptr && !cure_) {
+        good != nullptr && !cure_ && !machine_.is_windows()) {
       fixes.insert(fixes.begin(),
                    {text("Start the program with {} loaded first.", good->sighting.path),
                     edit_command(inquiry_.shell,
@@ -161,12 +185,10 @@ class Examination {
   }
 
   std::optional<Finding> set_after_start() {
-    const std::string now = machine_.variable(origin::library_path);
+    const std::string now = machine_.variable(variable_);
     if (now == machine_.loader_path()) return std::nullopt;
     const Cure restart{"Set it before the program starts.",
-                       {{now.empty() ? Edit::Kind::unset : Edit::Kind::set,
-                         std::string(origin::library_path),
-                         {now}}}};
+                       {{now.empty() ? Edit::Kind::unset : Edit::Kind::set, variable_, {now}}}};
     Outcome after = resolve(cured(machine_, restart), inquiry_.target);
     if (after.problem_about(problem_.subject()) != nullptr) return std::nullopt;
     cure_ = TestedCure{restart, nullptr, std::move(after)};
@@ -263,7 +285,8 @@ class Examination {
     for (const Package& package : packages) {
       for (const std::string& path : libraries_of(machine_, package)) {
         const bool is_it =
-            contains(sought_.sonames, file_name(path)) || file_name(path) == fault_.name;
+            sought_.is_named(machine_.is_windows() ? lower(file_name(path)) : file_name(path)) ||
+            file_name(path) == fault_.name;
         const bool was_searched = any_where(problem_.attempts, [&](const Attempt& each) {
           return machine_.real_path(each.place.folder) == machine_.real_path(parent_of(path));
         });
@@ -285,15 +308,15 @@ class Examination {
                                                    const Strings& evidence) const {
     if (seen.lead == Lead::malformed_entry) {
       return make_finding("search-path-entry-malformed",
-                          text("The entry '{}' of LD_LIBRARY_PATH {}, so the loader misses {}.",
-                               seen.entry, slip_in(machine_, seen), seen.path),
+                          text("The entry '{}' of {} {}, so the loader misses {}.", seen.entry,
+                               variable_, slip_in(machine_, seen), seen.path),
                           evidence);
     }
     if (seen.lead == Lead::other_variable) {
       return make_finding("variable-misnamed",
                           text("{} is in {}, where the loader does not look for folders. It "
-                               "belongs in LD_LIBRARY_PATH.",
-                               seen.place.folder, seen.place.origin),
+                               "belongs in {}.",
+                               seen.place.folder, seen.place.origin, variable_),
                           evidence);
     }
     return std::nullopt;
@@ -326,9 +349,9 @@ class Examination {
         finding.fixes.push_back(advice(text("Give {} the folder {}, or an empty path.",
                                             fault_.place.origin, seen.place.folder)));
       }
-      finding.fixes.push_back(advice(
-          text("Take back {}, and put {} in LD_LIBRARY_PATH, where other programs find it too.",
-               fault_.place.origin, seen.place.folder)));
+      finding.fixes.push_back(
+          advice(text("Take back {}, and put {} in {}, where other programs find it too.",
+                      fault_.place.origin, seen.place.folder, variable_)));
       return finding;
     }
     if (auto finding = misdirected(seen, evidence)) return finding;
@@ -349,6 +372,8 @@ class Examination {
       finding.fixes.push_back(advice(
           text("Have the script {}. One that does is not affected.", framework->wheel_request)));
     }
+    if (!cure_ && machine_.is_windows())
+      finding.fixes.push_back(adding_dll_directory(seen.place.folder));
     if (!cure_ && finding.fixes.empty()) {
       finding.fixes.push_back(advice(
           text("Put {} on the program's RUNPATH, or in /etc/ld.so.conf.d.", seen.place.folder)));
@@ -436,6 +461,7 @@ class Examination {
 
   const Inquiry& inquiry_;
   const Machine& machine_;
+  const std::string variable_ = machine_.path_variable();
   const Problem& problem_;
   const Fault& fault_;
   Sought sought_;

@@ -95,7 +95,7 @@ void join_group(Group& group, const Cause& cause) {
   }
   diagnosis.cure.extend(cause.diagnosis.cure);
   if (diagnosis.cure.links.empty() && !diagnosis.cure.empty()) {
-    diagnosis.cure.summary = prepending(diagnosis.cure.edits.back().entries).summary;
+    diagnosis.cure.summary = prepending(group.machine, diagnosis.cure.edits.back().entries).summary;
   }
 
   Strings titles;
@@ -121,11 +121,12 @@ Diagnosis finish(Group group, const Target& target, Shell shell) {
         several ? "they are" : text("{} is", describe(need, group.libraries.front().cuda));
     const bool overridden =
         target.loader == Loader::cuload && !override_places(group.machine, *need.library).empty();
-    fixes.push_back(advice(
-        text("If {} in a folder that was not searched, {}add that folder to LD_LIBRARY_PATH.", what,
-             overridden ? text("take back {} and ",
-                               override_places(group.machine, *need.library).front().origin)
-                        : "")));
+    fixes.push_back(
+        advice(text("If {} in a folder that was not searched, {}add that folder to {}.", what,
+                    overridden ? text("take back {} and ",
+                                      override_places(group.machine, *need.library).front().origin)
+                               : "",
+                    group.machine.path_variable())));
   }
   return diagnosis;
 }
@@ -134,7 +135,7 @@ Diagnosis finish(Group group, const Target& target, Shell shell) {
 
 Diagnoses diagnose_libraries(Machine& machine, const Target& target, LibraryOptions options) {
   std::vector<Group> groups;
-  Outcome outcome = resolve(machine, target);
+  Outcome outcome = options.outcome != nullptr ? *options.outcome : resolve(machine, target);
   while (const Problem* problem = next_problem(outcome, options.explained)) {
     options.explained.push_back(problem->subject());
     const Cause cause =

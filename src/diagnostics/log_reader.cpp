@@ -56,8 +56,11 @@ class LogReader {
   }
 
   LogReading read() && {
+    for (const KnownMessage& message : loader_messages()) {
+      for (const size_t at : places_of(message.words)) take(message, at, true);
+    }
     for (const KnownMessage& message : known_messages()) {
-      for (const size_t at : places_of(message.words)) take(message, at);
+      for (const size_t at : places_of(message.words)) take(message, at, false);
     }
     read_statuses();
     if (reading_.line.empty()) return {};
@@ -90,27 +93,37 @@ class LogReader {
     return replace_all(around.substr(start, around.find('\n', reach + length) - start), "\n", " ");
   }
 
-  [[nodiscard]] static const Framework* framework_in(const std::string& line) {
-    return first_where(all_frameworks(), [&](const Framework& framework) {
-      return any_where(words(framework.log_marks),
-                       [&](const std::string& mark) { return has_text(lower(line), mark); });
-    });
-  }
-
-  /// The one that the line names, else the last that a traceback went through before it.
-  [[nodiscard]] const Framework* framework_near(size_t at) const {
-    if (const Framework* named = framework_in(reading_.line)) return named;
+  /// The framework that a text names nearest to `at`, by preference before it. The name of an
+  /// environment, which is often that of a framework, does not count.
+  static const Framework* framework_in(std::string_view letters, size_t at) {
     const Framework* nearest = nullptr;
     size_t least = none;
     for (const Framework& framework : all_frameworks()) {
       for (const std::string& mark : words(framework.log_marks)) {
-        const size_t before = flat_.rfind(mark, at);
-        const size_t distance = before != none ? at - before : flat_.find(mark, at);
-        if (distance < least) nearest = &framework;
-        least = std::min(least, distance);
+        for (size_t found = letters.find(mark); found != none;
+             found = letters.find(mark, found + 1)) {
+          const std::string_view before = letters.substr(0, found);
+          const std::string_view rest = letters.substr(found, line_reach);
+          const bool starts_word = before.empty() || before.back() < 'a' || before.back() > 'z' ||
+                                   before.ends_with("lib") || before.ends_with("py");
+          const size_t distance = found <= at ? at - found : found;
+          if (!starts_word || distance >= least ||
+              has_text(rest.substr(0, rest.find(' ')), "-packages/"))
+            continue;
+          nearest = &framework;
+          least = distance;
+        }
       }
     }
     return nearest;
+  }
+
+  /// The one that the line names, else the last that a traceback went through before it.
+  [[nodiscard]] const Framework* framework_near(size_t at) const {
+    constexpr size_t traceback_reach = 1 << 16;
+    if (const Framework* named = framework_in(lower(reading_.line), 0)) return named;
+    const size_t reach = std::min(at, traceback_reach);
+    return framework_in(std::string_view(flat_).substr(at - reach, reach + traceback_reach), reach);
   }
 
   void add_need(Need need) {
@@ -129,23 +142,43 @@ class LogReader {
     }
   }
 
-  /// False where the line is about some other library.
+  /// False where the line names none of ours.
   bool take_files(const std::string& line) {
     bool names_ours = false;
-    bool names_other = false;
     for (const std::string& word : words(line, " :;,=/(){}[]<>")) {
-      if (!has_text(word, ".so") && !has_text(lower(word), ".dll")) continue;
-      const std::string name(trim(word.substr(has_text(word, "lib") ? word.find("lib") : 0), "."));
-      const auto known = identify(name) ? identify(name) : identify(trim(word, "."));
-      const bool is_ours = known || any_where(host_libraries, [&](const HostLibrary& each) {
-                             return each.soname == name;
-                           });
-      names_ours = names_ours || is_ours;
-      names_other = names_other || !is_ours;
-      if (is_ours && reading_.files.size() < repeats_read) add_once(reading_.files, name);
+      const bool is_dll = has_text(lower(word), ".dll");
+      if (!is_dll && !has_text(word, ".so")) continue;
+      const std::string name(
+          trim(word.substr(!is_dll && has_text(word, "lib") ? word.find("lib") : 0), ".*"));
+      const auto known = identify(name);
+      if (!known && !fits_any(name, other_nvidia_files) &&
+          !any_where(host_libraries,
+                     [&](const HostLibrary& each) { return each.soname == name; })) {
+        continue;
+      }
+      names_ours = true;
+      if (reading_.files.size() < repeats_read) add_once(reading_.files, name);
       if (known) add_need({known->library, {known->suffix.major}});
     }
-    return names_ours || !names_other || framework_in(line) != nullptr;
+    return names_ours;
+  }
+
+  /// False where the line names none of NVIDIA's functions.
+  bool take_symbol(const std::string& own_line, size_t at, std::string& symbol) {
+    // The name may have been wrapped onto the next line.
+    const size_t end = std::min(shown_.find('\n', at), shown_.size());
+    const std::string line = own_line + replace_all(shown_.substr(end, line_reach), "\n", " ");
+    const std::string letters = lower(line);
+    for (const std::string_view prefix : symbol_prefixes()) {
+      const size_t start = letters.find(prefix);
+      if (start >= own_line.size() || !symbol.empty()) continue;
+      const size_t name = start + prefix.size();
+      symbol = line.substr(name, letters.find_first_not_of(name_characters, name) - name);
+    }
+    const auto* family = first_where(
+        symbol_families(), [&](const auto& each) { return symbol.starts_with(each.first); });
+    if (family != nullptr) add_need({find_library(family->second)});
+    return family != nullptr;
   }
 
   void take_line(size_t at, const std::string& line, std::string_view causes) {
@@ -154,19 +187,18 @@ class LogReader {
       first_at_ = at;
     }
     for (const std::string& code : words(causes)) add_once(reading_.causes, code);
-    const std::string letters = lower(line);
-    for (const std::string_view prefix : symbol_prefixes()) {
-      const size_t start = letters.find(prefix);
-      if (start == none || !reading_.symbol.empty()) continue;
-      const size_t name = start + prefix.size();
-      reading_.symbol = line.substr(name, letters.find_first_not_of(name_characters, name) - name);
-    }
   }
 
-  void take(const KnownMessage& message, size_t at) {
+  void take(const KnownMessage& message, size_t at, bool needs_subject) {
     const std::string line = line_at(at, message.words.size());
-    if (!take_files(line) && message.library.empty()) return;
+    std::string symbol;
+    const bool names_file = take_files(line);
+    const bool names_function = take_symbol(line, at + message.words.size(), symbol);
+    if (needs_subject && !names_file && !names_function && message.library.empty() &&
+        framework_in(lower(line), 0) == nullptr)
+      return;
     take_line(at, line, message.causes);
+    if (reading_.symbol.empty()) reading_.symbol = symbol;
     if (message.status != 0) {
       reading_.concerns_gpu = true;
       if (reading_.status.empty())

@@ -1,6 +1,7 @@
 #include "diagnostics/package_fixes.hpp"
 
 #include "catalog/releases.hpp"
+#include "catalog/windows.hpp"
 #include "diagnostics/fitting_builds.hpp"
 #include "machine/python.hpp"
 #include "search/release.hpp"
@@ -37,7 +38,7 @@ Channel choose_channel(const Inquiry& inquiry, const std::string& replacing, Ver
   for (const Resolved& resolved : inquiry.outcome.libraries) {
     if (resolved.need.library->role != Role::driver) files.push_back(resolved.path);
   }
-  const std::string conda = machine.variable("CONDA_PREFIX");
+  const std::string conda = folder_meant_by(machine, machine.variable("CONDA_PREFIX"));
   for (const std::string& file : files) {
     const std::vector<Package> owners =
         file.empty() ? std::vector<Package>{} : owners_of(machine, file);
@@ -51,9 +52,8 @@ Channel choose_channel(const Inquiry& inquiry, const std::string& replacing, Ver
   const std::string venv = machine.variable("VIRTUAL_ENV");
   const bool has_wheels = cuda.major >= first_wheel_cuda && !sites.empty();
   const bool in_venv =
-      !venv.empty() ||
-      (has_wheels &&
-       machine.is_file(path_in(parent_of(parent_of(parent_of(sites.front()))), "pyvenv.cfg")));
+      !venv.empty() || (has_wheels && machine.is_file(path_in(
+                                          prefix_of_site(machine, sites.front()), "pyvenv.cfg")));
   if (has_wheels && in_venv) return {Manager::pip, sites.front()};
   if (machine.is_folder(conda)) return {Manager::conda, conda};
   if (has_wheels && inquiry.target.loader == Loader::framework) {
@@ -119,6 +119,14 @@ std::string package_for(const Inquiry& inquiry, const Channel& channel, const So
   const Version cuda = full_cuda(inquiry, sought.cuda);
   if (channel.manager == Manager::pip) {
     const Requirement* pin = inquiry.target.install.requirement_for(library);
+    // The newest pin of one major serves every framework, in whichever order the commands are run.
+    for (const Requirement& held : inquiry.target.install.held_by_others) {
+      if (held.name == wheel_name(sought) && held.is_exact() &&
+          held.least.major == major_of(sought) && (pin == nullptr || held.least > pin->least) &&
+          held.least >= sought.need.version) {
+        pin = &held;
+      }
+    }
     if (pin != nullptr && pin->is_exact() && pin->least >= sought.need.version) {
       return pin->name + pin->specifier;
     }
@@ -148,13 +156,17 @@ std::string package_for(const Inquiry& inquiry, const Channel& channel, const So
 
 std::string destination(const Inquiry& inquiry, const Channel& channel, const Sought& sought) {
   const Library& library = *sought.need.library;
-  if (channel.manager == Manager::conda) return path_in(channel.home, "lib");
+  const Layout& layout = inquiry.machine.layout();
+  if (channel.manager == Manager::conda) return path_in(channel.home, layout.conda_folder);
   if (channel.manager == Manager::pip) {
+    if (!library.packages.site_folder.empty())
+      return path_in(channel.home, library.packages.site_folder);
     const bool merged =
         library.role == Role::toolkit && sought.cuda.major >= first_merged_wheel_cuda;
     return path_in(channel.home,
-                   text("nvidia/{}/lib", merged ? text("cu{}", sought.cuda.major)
-                                                : std::string(library.packages.wheel_folder)));
+                   merged
+                       ? text("nvidia/cu{}/{}", sought.cuda.major, layout.merged_wheel_folder)
+                       : text("nvidia/{}/{}", library.packages.wheel_folder, layout.wheel_folder));
   }
   if (library.role == Role::addon) return default_places(inquiry.machine)[1].folder;
   return text("/usr/local/cuda-{}/lib64", full_cuda(inquiry, sought.cuda).str());
@@ -176,14 +188,14 @@ Cure reaching(const Inquiry& inquiry, const Channel& channel, const Sought& soug
   const bool finds_it =
       is_system || is_searched || (uses_wheels(inquiry.target.install) && channel.beside.empty());
   if (inquiry.target.loader != Loader::cuload && (in_the_way || !finds_it)) {
-    cure = prepending({folder});
+    cure = prepending(machine, {folder});
   }
   const bool has_bare_names =
       channel.manager == Manager::conda &&
       (sought.need.library->role == Role::addon || sought.cuda.major <= last_monolithic_conda_cuda);
   if (const std::string links = links_folder(inquiry);
       !sought.bare_name.empty() && !has_bare_names && !links.empty()) {
-    cure.extend(prepending({links}));
+    cure.extend(prepending(machine, {links}));
     cure.links.push_back(
         {path_in(links, sought.bare_name), path_in(folder, sought.sonames.front())});
   }
@@ -218,14 +230,15 @@ std::string install_command(const Inquiry& inquiry, const Channel& channel,
   }
 }
 
-/// pip keeps one release of a wheel, so a major that another framework cannot use goes into a
-/// folder apart.
+/// What would take the place of another framework's cuDNN goes into a folder apart.
 Channel sparing_others(const Inquiry& inquiry, Channel channel,
                        const std::vector<Sought>& libraries) {
   const std::string links = links_folder(inquiry);
   const bool would_replace = any_where(libraries, [&](const Sought& sought) {
     return any_where(inquiry.target.install.held_by_others, [&](const Requirement& held) {
-      return held.name == wheel_name(sought) && held.least.major != major_of(sought);
+      // One wheel cannot be there in two majors, and the wheels for two CUDAs share their files.
+      return held.name.starts_with(sought.need.library->packages.pip) &&
+             (held.name == wheel_name(sought)) != (held.least.major == major_of(sought));
     });
   });
   if (channel.manager != Manager::pip || !would_replace || links.empty()) return channel;
@@ -257,13 +270,18 @@ Fix download_fix(const Channel& channel, std::string summary, std::string comman
 
 std::string pip_command(const Inquiry& inquiry, const std::string& site, std::string_view verb) {
   const Machine& machine = inquiry.machine;
-  const std::string prefix = parent_of(parent_of(parent_of(site)));
+  const std::string prefix = prefix_of_site(machine, site);
   const std::string settings = machine.contents(path_in(prefix, "pyvenv.cfg"));
-  const bool has_own = !settings.empty() || machine.exists(path_in(prefix, "bin/python"));
-  const std::string python =
-      has_own ? quote(inquiry.shell, path_in(prefix, "bin/python")) : "python3";
+  std::string own = python_in(machine, prefix);
+  if (own.empty() && !settings.empty())
+    own = path_in(prefix, words(machine.layout().pythons).front());
+  if (own.empty()) own = active_python(machine);
   // An environment that uv made has no pip.
-  if (!field(settings, "uv", '=').empty()) return text("uv pip {} --python {}", verb, python);
+  if (!field(settings, "uv", '=').empty())
+    return text("uv pip {} --python {}", verb, quote(inquiry.shell, own));
+  const std::string python = !own.empty()           ? program_word(inquiry.shell, own)
+                             : machine.is_windows() ? "python"
+                                                    : "python3";
   return text("{} -m pip {}{}", python, verb, verb == "uninstall" ? " -y" : "");
 }
 
@@ -285,10 +303,17 @@ Fix install_fix(const Inquiry& inquiry, const std::vector<Sought>& libraries,
     cure.extend(reaching(inquiry, channel, sought, replacing));
   }
   const std::string what = libraries.size() > 1 ? "them" : titles.front();
-  if (channel.manager == Manager::other || !cuda.known()) {
+  const bool is_unpackaged =
+      channel.manager == Manager::conda && any_where(libraries, [](const Sought& each) {
+        return each.need.library->packages.conda.empty();
+      });
+  if (channel.manager == Manager::other || !cuda.known() || is_unpackaged) {
     return download_fix(
         {Manager::other},
-        text("Install {} with your system's package manager, or from NVIDIA.", what), "");
+        text("Install {} {}.", what,
+             inquiry.machine.is_windows() ? "with NVIDIA's installer"
+                                          : "with your system's package manager, or from NVIDIA"),
+        "");
   }
   if (channel.manager == Manager::conda) {
     packages.push_back("cuda-version=" + Version{cuda.major, inquiry.target.cuda.minor}.str());
@@ -312,8 +337,8 @@ Fix install_fix(const Inquiry& inquiry, const std::vector<Sought>& libraries,
            channel.manager >= Manager::apt ? " from NVIDIA's package repository"
            : channel.beside.empty()
                ? ""
-               : " into a folder apart, as another framework here needs another major"),
-      join(commands, " && "));
+               : " into a folder apart, as another framework here needs another cuDNN"),
+      in_a_row(inquiry.shell, commands));
 }
 
 Fix reinstall_fix(const Inquiry& inquiry, const Package& package) {
@@ -344,8 +369,9 @@ Fix untangle_fix(const Inquiry& inquiry, const std::vector<Package>& packages,
   for (const Package& package : packages) add_once(names, package.name);
   Fix fix = reinstall_fix(inquiry, kept);
   fix.summary = text("Remove {}, then install only {}.", prose_list(names), kept.name);
-  fix.command = text("{} {} && {}", pip_command(inquiry, kept.home, "uninstall"),
-                     command_line(inquiry.shell, names), fix.command);
+  fix.command = in_a_row(inquiry.shell, {text("{} {}", pip_command(inquiry, kept.home, "uninstall"),
+                                              command_line(inquiry.shell, names)),
+                                         fix.command});
   return fix;
 }
 
@@ -357,6 +383,11 @@ Fix host_library_fix(const Inquiry& inquiry, const std::string& soname, const st
         text("Install {}, which {} asks for.", wheel->name, install.framework->title),
         text("{} --force-reinstall --no-deps {}", pip_command(inquiry, install.site, "install"),
              quote(inquiry.shell, wheel->name + wheel->specifier)));
+  }
+  if (const WindowsLibrary* dll = first_where(windows_libraries, [&](const WindowsLibrary& each) {
+        return fits_any(soname, each.names);
+      })) {
+    return {std::string(dll->remedy), std::string(dll->command), !dll->command.empty(), true, ""};
   }
   const HostLibrary* row =
       first_where(host_libraries, [&](const HostLibrary& each) { return each.soname == soname; });

@@ -1,6 +1,7 @@
 #include "diagnostics/presence_rules.hpp"
 
 #include "catalog/statuses.hpp"
+#include "catalog/windows.hpp"
 #include "machine/hardware.hpp"
 #include "machine/packages.hpp"
 #include "search/inspect.hpp"
@@ -60,6 +61,43 @@ Finding container_without_gpu(std::string evidence) {
                       {advice("Start the container with --gpus all (Docker), --device "
                               "nvidia.com/gpu=all (Podman) or --nv (Apptainer). "
                               "In Kubernetes, request nvidia.com/gpu.")});
+}
+
+Finding no_gpu(std::string evidence) {
+  return make_finding(
+      "no-gpu", "This machine has no NVIDIA GPU.", {std::move(evidence)},
+      {advice("Use a machine that has one. In a cloud or under a scheduler, ask for a GPU instance "
+              "or node."),
+       advice("To check only the libraries, as in an image build, run run_check --gpus 0.")});
+}
+
+constexpr const char* windows_driver_fix =
+    "Install the driver for this GPU from nvidia.com/drivers, then restart Windows.";
+
+std::optional<Finding> unreachable_on_windows(const Machine& machine) {
+  const std::vector<DisplayAdapter>& adapters = machine.windows.adapters;
+  if (adapters.empty()) return no_gpu("Windows lists no display device of NVIDIA's");
+  const DisplayAdapter* driven =
+      first_where(adapters, [](const DisplayAdapter& each) { return driver_of(each).known(); });
+  if (driven == nullptr) {
+    return make_finding("driver-not-installed",
+                        "There is an NVIDIA GPU, but no NVIDIA driver is installed.",
+                        {text("Device Manager lists it as {}", adapters.front().name)},
+                        {root_fix(windows_driver_fix, "", true)});
+  }
+  if (any_where(adapters, [](const DisplayAdapter& each) {
+        return driver_of(each).known() && each.problem == 0;
+      })) {
+    return std::nullopt;
+  }
+  const DeviceProblem* problem = first_where(
+      device_problems, [&](const DeviceProblem& each) { return each.code == driven->problem; });
+  return make_finding(
+      "kernel-module-not-loaded",
+      text("The NVIDIA driver is installed, but {} {}.", driven->name,
+           problem != nullptr ? problem->meaning : "does not run"),
+      {text("Device Manager gives it code {}", driven->problem)},
+      {root_fix(problem != nullptr ? std::string(problem->remedy) : windows_driver_fix, "")});
 }
 
 std::optional<Finding> unreachable_under_wsl(const Inquiry& inquiry) {
@@ -134,6 +172,7 @@ Finding no_module(const Inquiry& inquiry, const PciBus& bus) {
 std::optional<Finding> unreachable_gpu(const Inquiry& inquiry) {
   const Machine& machine = inquiry.machine;
   if (driver_reaches_gpu(machine) || is_jetson(machine)) return std::nullopt;
+  if (machine.is_windows()) return unreachable_on_windows(machine);
   if (is_wsl(machine)) return unreachable_under_wsl(inquiry);
 
   const PciBus bus = read_pci_bus(machine);
@@ -141,13 +180,9 @@ std::optional<Finding> unreachable_gpu(const Inquiry& inquiry) {
   const bool has_nodes = !gpu_nodes(machine).empty();
   if (bus.gpus.empty() && kernel_gpus(machine).empty() &&
       !(has_nodes && (has_module || !bus.readable))) {
-    return make_finding(
-        "no-gpu", "This machine has no NVIDIA GPU.",
-        {bus.readable ? "there is none on the PCI bus"
-                      : "the PCI bus cannot be seen from here, and there is no /dev/nvidia0"},
-        {advice("Use a machine that has one. In a cloud or under a scheduler, ask for a GPU "
-                "instance or node."),
-         advice("To check only the libraries, as in an image build, run run_check --gpus 0.")});
+    return no_gpu(bus.readable
+                      ? "there is none on the PCI bus"
+                      : "the PCI bus cannot be seen from here, and there is no /dev/nvidia0");
   }
   if (!has_module && !bus.gpus.empty() &&
       !any_where(bus.gpus, [](const PciGpu& gpu) { return gpu.driver == "nvidia"; })) {
@@ -160,9 +195,42 @@ std::optional<Finding> unreachable_gpu(const Inquiry& inquiry) {
   return std::nullopt;
 }
 
+std::optional<Diagnosis> stub_on_path(const Inquiry& inquiry) {
+  const Machine& machine = inquiry.machine;
+  const std::string name = driver_file_name(machine.platform());
+  for (const Place& place :
+       search_path_places(machine, machine.loader_path(), machine.path_variable(), "")) {
+    const std::string path = path_in(place.folder, name);
+    if (!machine.is_file(path) || library_fault(machine, path)) continue;
+    const auto fault = release_fault(machine, path, name, {&driver_library()}, {});
+    if (!fault || fault->kind != FaultKind::stub) break;
+    const Cure cure = dropping(machine, machine.path_variable(), place.folder);
+    return Diagnosis{
+        make_finding("stub-library", fault->sentence() + ".",
+                     {text("on a machine with a GPU, {} puts it before the real driver",
+                           machine.path_variable())},
+                     {cure_fix(inquiry.shell, machine, cure)}, Severity::warning)};
+  }
+  return std::nullopt;
+}
+
+Finding no_cuda_on_macos() {
+  Finding finding = make_finding("no-gpu", "There is no CUDA for macOS.",
+                                 {"NVIDIA's last toolkit for it was CUDA 10.2"},
+                                 {advice("Run on the CPU or through Metal, or use a Linux or "
+                                         "Windows machine with an NVIDIA GPU.")});
+  finding.library = driver_library().name;
+  return finding;
+}
+
 Finding missing_driver_library(const Inquiry& inquiry, const Fault& fault) {
   const Machine& machine = inquiry.machine;
   Strings evidence{fault.sentence()};
+  if (machine.is_windows()) {
+    return make_finding("driver-incomplete",
+                        "The NVIDIA driver is running, but its nvcuda.dll is not in System32.",
+                        evidence, {root_fix(windows_driver_fix, "", true)});
+  }
   if (is_container(machine)) {
     const std::string capabilities = machine.variable("NVIDIA_DRIVER_CAPABILITIES");
     if (!capabilities.empty()) {

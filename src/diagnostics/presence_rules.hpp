@@ -10,6 +10,12 @@ namespace cuload::impl {
 /// Why no driver could reach a GPU here, whichever library were loaded.
 std::optional<Finding> unreachable_gpu(const Inquiry& inquiry);
 
+/// For a check that wants no GPU: a stub of the driver would hide the real one wherever there is
+/// one.
+std::optional<Diagnosis> stub_on_path(const Inquiry& inquiry);
+
+Finding no_cuda_on_macos();
+
 /// The kernel's side works, and there is no libcuda to go with it.
 Finding missing_driver_library(const Inquiry& inquiry, const Fault& fault);
 

@@ -3,6 +3,7 @@
 #include "catalog/finding_codes.hpp"
 #include "catalog/statuses.hpp"
 #include "diagnostics/driver_rules.hpp"
+#include "diagnostics/package_fixes.hpp"
 #include "machine/hardware.hpp"
 #include "search/release.hpp"
 #include "support/lists.hpp"
@@ -11,8 +12,9 @@
 namespace cuload::impl {
 namespace {
 
-/// What glibc says when it cannot load a file that looked fine. The first match holds.
-constexpr std::pair<std::string_view, std::string_view> loader_messages[] = {
+/// What the system's loader says when it cannot load a file that looked fine. The first match
+/// holds.
+constexpr std::pair<std::string_view, std::string_view> refusals[] = {
     {"executable stack", "execstack-refused"},
     {"failed to map segment", "out-of-memory-at-load"},
     {"annot allocate memory", "out-of-memory-at-load"},
@@ -24,6 +26,13 @@ constexpr std::pair<std::string_view, std::string_view> loader_messages[] = {
     {"Permission denied", "permission-denied"},
     {"No such file", "dependency-missing"},
     {"ISA level", "cpu-feature-missing"},
+    {": error 5:", "permission-denied"},
+    {": error 8:", "out-of-memory-at-load"},
+    {": error 126:", "dependency-missing"},
+    {": error 127:", "mixed-versions"},
+    {": error 193:", "wrong-architecture"},
+    {": error 1114:", "cxx-runtime-too-old"},
+    {": error 1455:", "out-of-memory-at-load"},
 };
 
 constexpr size_t shown_output_lines = 3;
@@ -35,8 +44,8 @@ Finding general_finding(std::string_view code, std::string summary, Strings evid
 }
 
 Finding explain_load_error(const Inquiry& inquiry, const StepFailure& failure) {
-  const auto* row = first_where(
-      loader_messages, [&](const auto& each) { return has_text(failure.detail, each.first); });
+  const auto* row =
+      first_where(refusals, [&](const auto& each) { return has_text(failure.detail, each.first); });
   const std::string file = failure.detail.substr(0, failure.detail.find(": "));
   const std::string summary = text("The system's loader refused {}.", file_name(file));
   if (has_text(failure.detail, "failed to map segment") &&
@@ -50,6 +59,16 @@ Finding explain_load_error(const Inquiry& inquiry, const StepFailure& failure) {
       general_finding(row != nullptr ? row->second : "call-failed", summary, {failure.detail});
   if (finding.code == "out-of-memory-at-load") {
     finding.summary = text("There was not enough memory to load {}.", file_name(file));
+  }
+  if (finding.code == "out-of-memory-at-load" && inquiry.machine.is_windows()) {
+    finding.fixes = {
+        advice("Start fewer worker processes: each commits memory for all of the DLL's GPU code."),
+        root_fix("Enlarge the paging file.", "")};
+  }
+  if (finding.code == "cxx-runtime-too-old" && inquiry.machine.is_windows()) {
+    finding.evidence.emplace_back(
+        "its own start-up failed, most often on an old Visual C++ runtime");
+    finding.fixes = {host_library_fix(inquiry, "msvcp140.dll", "")};
   }
   if (row == nullptr) finding.fixes = {advice("Reinstall the library.")};
   return finding;
@@ -72,9 +91,12 @@ Finding explain_status(const Inquiry& inquiry, const StepFailure& failure,
   if (is_reserved || (code.empty() && failure.gpu_was_full)) code = "gpu-busy";
   // The rules for the hardware have already looked, and found a GPU.
   if (code.empty() || code == "no-gpu") {
-    return make_finding("call-failed", summary, {},
-                        {advice("Look for NVRM and Xid messages in the kernel log (sudo dmesg), "
-                                "and compare with nvidia-smi.")});
+    return make_finding(
+        "call-failed", summary, {},
+        {advice(text("Look for {}, and compare with nvidia-smi.",
+                     inquiry.machine.is_windows()
+                         ? "nvlddmkm's events in Event Viewer"
+                         : "NVRM and Xid messages in the kernel log (sudo dmesg)"))});
   }
   Finding finding = general_finding(code, summary);
   if (code == "driver-too-old") finding.fixes = {newer_driver_fix(inquiry, {})};
@@ -121,7 +143,7 @@ std::optional<Finding> second_copy(const Inquiry& inquiry, const std::string& ma
   if (planned == nullptr) return std::nullopt;
   const bool differs = version_in_file(machine, mapped) != version_in_file(machine, *planned) ||
                        cuda_major_of(machine, mapped) != cuda_major_of(machine, *planned);
-  const Cure cure = dropping(machine, std::string(origin::library_path), parent_of(mapped));
+  const Cure cure = dropping(machine, machine.path_variable(), parent_of(mapped));
   Finding finding =
       make_finding("mixed-versions", text("{} was mapped as well as {}.", mapped, *planned),
                    {"a library opened it by name while it ran"},

@@ -21,7 +21,7 @@ Version found_version(const Inquiry& inquiry, std::string_view name) {
 
 Fix upgrade_fix(const Inquiry& inquiry, const Resolved& resolved, Version least) {
   const Need need{resolved.need.library, least};
-  const Strings sonames = names_for(need, inquiry.outcome.cuda);
+  const Strings sonames = names_for(need, inquiry.outcome.cuda, inquiry.machine.platform());
   if (sonames.empty()) {
     return advice(text("Use {} {} or newer, which belongs to a later CUDA.", need.library->title,
                        least.str()));
@@ -126,12 +126,15 @@ std::optional<Finding> older_than_headers(const Inquiry& inquiry, const Resolved
   const Version least{built.major, built.minor};
   if (found.minor < 0 || found >= least) return std::nullopt;
   const Library& library = *resolved.need.library;
-  Finding finding = make_finding("version-too-old",
-                                 text("The program was built against {0} {1}, and finds {0} {2}. "
-                                      "NVIDIA promises only the same or a newer minor.",
-                                      library.title, built.str(), found.str()),
-                                 {text("it finds {}", resolved.path)},
-                                 {upgrade_fix(inquiry, resolved, least)}, Severity::warning);
+  Finding finding =
+      make_finding("version-too-old",
+                   text("{3} was built against {0} {1}, and finds {0} {2}. "
+                        "NVIDIA promises only the same or a newer minor.",
+                        library.title, built.str(), found.str(),
+                        inquiry.target.install.framework != nullptr ? inquiry.target.install.title()
+                                                                    : "The program"),
+                   {text("it finds {}", resolved.path)}, {upgrade_fix(inquiry, resolved, least)},
+                   Severity::warning);
   finding.library = library.name;
   return finding;
 }

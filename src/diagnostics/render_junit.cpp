@@ -78,7 +78,12 @@ std::string render_junit(const Report& report, bool strict) {
                inside;
     } else if (each.health != Health::ok) {
       ++skipped;
-      inside = text(R"(<skipped message="{}"/>)", each.why_skipped) + inside;
+      inside = text(R"(<skipped message="{}"/>)",
+                    gravest != nullptr && gravest->ignored ? "ignored"
+                    : each.health == Health::failed && each.why_skipped == "not checked"
+                        ? "kept from working by another fault"
+                        : each.why_skipped) +
+               inside;
     }
     body += text("    <testcase classname=\"run_check\" name=\"{}\">{}</testcase>\n",
                  xml(each.name), inside);

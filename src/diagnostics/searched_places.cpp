@@ -35,14 +35,11 @@ std::vector<SearchedPlace> searched_places(const Machine& machine,
                                            const std::vector<Attempt>& attempts,
                                            const Library* library) {
   std::vector<SearchedPlace> places;
+  std::set<std::pair<std::string, std::string>> listed;
   for (const Attempt& attempt : attempts) {
     const SearchedPlace place{attempt.place.folder, attempt.place.origin,
                               outcome_of(machine, attempt, library)};
-    if (!any_where(places, [&](const SearchedPlace& each) {
-          return each.folder == place.folder && each.outcome == place.outcome;
-        })) {
-      places.push_back(place);
-    }
+    if (listed.emplace(place.folder, place.outcome).second) places.push_back(place);
   }
   return places;
 }

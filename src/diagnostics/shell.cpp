@@ -7,11 +7,14 @@ namespace cuload::impl {
 namespace {
 
 struct ShellName {
-  std::string_view name;
+  std::string_view names;
   Shell shell;
 };
-constexpr ShellName shell_names[] = {
-    {"bash", Shell::bash}, {"zsh", Shell::zsh}, {"fish", Shell::fish}, {"sh", Shell::bash}};
+constexpr ShellName shell_names[] = {{"bash sh", Shell::bash},
+                                     {"zsh", Shell::zsh},
+                                     {"fish", Shell::fish},
+                                     {"powershell pwsh powershell.exe pwsh.exe", Shell::powershell},
+                                     {"cmd cmd.exe", Shell::cmd}};
 constexpr std::string_view profiles[] = {"~/.bashrc", "~/.zshrc", "~/.config/fish/config.fish"};
 
 bool is_plain(std::string_view word) {
@@ -38,7 +41,9 @@ std::string permanent_command(Shell shell, const Machine& machine, const Cure& c
   const bool in_conda = !machine.variable("CONDA_PREFIX").empty();
   Strings commands;
   for (const Edit& edit : cure.edits) {
-    if (in_conda) {
+    if (is_of_windows(shell)) {
+      commands.push_back(permanent_windows_command(shell, edit));
+    } else if (in_conda) {
       commands.push_back(
           command_line(shell, {"conda", "env", "config", "vars", "set",
                                text("{}={}", edit.variable, after.variable(edit.variable))}));
@@ -47,7 +52,7 @@ std::string permanent_command(Shell shell, const Machine& machine, const Cure& c
                               profiles[static_cast<size_t>(shell)]));
     }
   }
-  return join(commands, " && ");
+  return in_a_row(shell, commands);
 }
 
 }  // namespace
@@ -55,15 +60,18 @@ std::string permanent_command(Shell shell, const Machine& machine, const Cure& c
 std::optional<Shell> find_shell(std::string_view name) {
   const std::string wanted = lower(file_name(trim(name)));
   const ShellName* found =
-      first_where(shell_names, [&](const ShellName& each) { return each.name == wanted; });
+      first_where(shell_names, [&](const ShellName& each) { return fits_any(wanted, each.names); });
   return found != nullptr ? std::optional(found->shell) : std::nullopt;
 }
 
 Shell user_shell(const Machine& machine) {
-  return find_shell(machine.variable("SHELL")).value_or(Shell::bash);
+  if (machine.is_windows()) return machine.windows.in_cmd ? Shell::cmd : Shell::powershell;
+  const Shell named = find_shell(machine.variable("SHELL")).value_or(Shell::bash);
+  return is_of_windows(named) ? Shell::bash : named;
 }
 
 std::string quote(Shell shell, std::string_view word) {
+  if (is_of_windows(shell)) return windows_word(shell, word);
   if (is_plain(word)) return std::string(word);
   if (printable(word) != word) return escape_bytes(shell, word);
   const std::string inside =
@@ -72,13 +80,25 @@ std::string quote(Shell shell, std::string_view word) {
   return "'" + inside + "'";
 }
 
+std::string program_word(Shell shell, std::string_view path) {
+  const std::string word = quote(shell, path);
+  return shell == Shell::powershell && word.starts_with('\'') ? "& " + word : word;
+}
+
 std::string command_line(Shell shell, const Strings& command) {
   Strings quoted;
   for (const std::string& word : command) quoted.push_back(quote(shell, word));
   return join(quoted, " ");
 }
 
+std::string in_a_row(Shell shell, const Strings& commands) {
+  if (contains(commands, "")) return {};
+  // Windows PowerShell 5 has no &&.
+  return join(commands, shell == Shell::powershell ? "; " : " && ");
+}
+
 std::string edit_command(Shell shell, const Edit& edit) {
+  if (is_of_windows(shell)) return windows_edit_command(shell, edit);
   const std::string& name = edit.variable;
   if (edit.kind == Edit::Kind::unset) {
     return text("{} {}", shell == Shell::fish ? "set -e" : "unset", name);
@@ -105,7 +125,7 @@ std::string cure_command(Shell shell, const Cure& cure) {
     commands.push_back(command_line(shell, {"ln", "-sf", link.target, link.path}));
   }
   for (const Edit& edit : cure.edits) commands.push_back(edit_command(shell, edit));
-  return join(commands, " && ");
+  return in_a_row(shell, commands);
 }
 
 Fix cure_fix(Shell shell, const Machine& machine, const Cure& cure) {

@@ -130,7 +130,7 @@ bool shows_no_needs(const Inquiry& inquiry) {
          outcome.libraries.size() <= 1 &&
          !any_where(outcome.other_files, [&](const std::string& file) {
            return !machine.gpu_code(file).empty() ||
-                  contains(machine.elf(file).needed, "libcuda.so.1");
+                  contains(machine.elf(file).needed, driver_file_name(machine.platform()));
          });
 }
 
@@ -189,7 +189,7 @@ void summarize(const Inquiry& inquiry, Level level, Verdict& verdict) {
         level == Level::compute ? "compute capability and work on a GPU: none could be reached"
                                 : "compute capability: no GPU could be reached");
   }
-  incomplete = incomplete || (level != Level::files && proven < target.gpus);
+  verdict.lacks_gpus = level != Level::files && proven < target.gpus;
   if (shows_no_needs(inquiry)) {
     report.not_checked.push_back(
         text("what {} needs: it links to no CUDA library and has no GPU code; state its needs with "
@@ -207,10 +207,10 @@ void settle(Verdict& verdict) {
   std::stable_sort(findings.begin(), findings.end(),
                    [](const Finding& a, const Finding& b) { return a.severity < b.severity; });
   const Severity worst = findings.empty() ? Severity::note : findings.front().severity;
-  verdict.report.status = worst == Severity::error     ? Status::fail
-                          : verdict.incomplete         ? Status::incomplete
-                          : worst == Severity::warning ? Status::warn
-                                                       : Status::pass;
+  verdict.report.status = worst == Severity::error                   ? Status::fail
+                          : verdict.incomplete || verdict.lacks_gpus ? Status::incomplete
+                          : worst == Severity::warning               ? Status::warn
+                                                                     : Status::pass;
 }
 
 }  // namespace cuload::impl

@@ -16,11 +16,12 @@ namespace cuload::impl {
 namespace {
 
 constexpr std::string_view kept_variables =
-    "PATH HOME SHELL LD_LIBRARY_PATH LD_PRELOAD GLIBC_TUNABLES XDG_CACHE_HOME VIRTUAL_ENV "
+    "PATH HOME USERPROFILE APPDATA PROGRAMFILES PROGRAMDATA SYSTEMDRIVE SHELL LD_LIBRARY_PATH "
+    "LD_PRELOAD GLIBC_TUNABLES XDG_CACHE_HOME VIRTUAL_ENV "
     "CONDA_PREFIX "
     "CONDA_EXE MAMBA_EXE PYTHONPATH PYTHONNOUSERSITE PYENV_VERSION CUDA_HOME CUDA_PATH CUDNN_ROOT "
     "TENSORRT_ROOT CUDA_VISIBLE_DEVICES CUDA_DEVICE_ORDER NVIDIA_VISIBLE_DEVICES "
-    "NVIDIA_DRIVER_CAPABILITIES CULOAD_*_DIR FLAGS_*_dir";
+    "NVIDIA_DRIVER_CAPABILITIES CULOAD_*_DIR FLAGS_*_dir FLAGS_*_DIR";
 /// It matters only whether these are set.
 constexpr std::string_view marking_variables =
     "SLURM_JOB_ID KUBERNETES_SERVICE_HOST container APPTAINER_CONTAINER";
@@ -31,8 +32,10 @@ class StockTaker {
 
   void judge(const Machine& machine, const Target& target) {
     note_searched(diagnose(machine, target, {Level::files, Shell::bash, true}).report);
-    for (const Resolved& resolved : resolve(machine, target).libraries) {
-      for (const Attempt& attempt : resolved.attempts) add_once(searched_, attempt.place.folder);
+    const Outcome outcome = resolve(machine, target);
+    for (const std::string& file : outcome.other_files) searched_.push_back(parent_of(file));
+    for (const Resolved& resolved : outcome.libraries) {
+      for (const Attempt& attempt : resolved.attempts) searched_.push_back(attempt.place.folder);
     }
     for (const Library& library : all_libraries())
       note_variables(survey(machine_, target, &library, ""));
@@ -40,7 +43,7 @@ class StockTaker {
 
   void note_searched(const Report& report) {
     for (const Finding& finding : report.findings) {
-      for (const SearchedPlace& place : finding.searched) add_once(searched_, place.folder);
+      for (const SearchedPlace& place : finding.searched) searched_.push_back(place.folder);
     }
   }
 
@@ -52,13 +55,14 @@ class StockTaker {
     read_hardware();
     Environment variables = telling_variables();
     append(searched_, active_sites(machine_));
-    searched_.push_back(machine_.working_folder);
-    return abridged(machine_, std::move(variables), searched_);
+    append(searched_, Strings{machine_.working_folder, active_python(machine_)});
+    return abridged(machine_, std::move(variables), without_repeats(searched_));
   }
 
  private:
   void note_variables(const std::vector<Sighting>& sightings) {
     for (const Sighting& sighting : sightings) {
+      searched_.push_back(sighting.place.folder);
       const Strings origin = words(sighting.place.origin);
       if (!origin.empty()) add_once(leading_variables_, origin.back());
     }
@@ -129,12 +133,13 @@ class StockTaker {
       const bool is_kept = fits_any(name, kept_variables);
       if (!is_kept && !contains(leading_variables_, name)) continue;
       Strings folders;
-      for (const std::string& entry : entries_of_variable(value)) {
+      for (const std::string& entry : entries_of_variable(machine_, value)) {
         if (machine_.is_folder(folder_meant_by(machine_, entry))) folders.push_back(entry);
         searched_.push_back(folder_meant_by(machine_, entry));
-        if (name == origin::library_path) append(searched_, folders_spelt_in(machine_, entry));
+        if (name == machine_.path_variable()) append(searched_, folders_spelt_in(machine_, entry));
       }
-      variables[name] = is_kept ? value : join(folders, ":");
+      variables[name] =
+          is_kept ? value : join(folders, machine_.layout().path_separators.substr(0, 1));
     }
     // A path can hold a variable that the shell did not expand, and that cuload does.
     for (const auto& [name, value] : machine_.environment) {

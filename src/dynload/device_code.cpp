@@ -12,7 +12,7 @@
 namespace cuload::impl {
 namespace {
 
-enum class Entry { binary, end, unregister, function, variable, managed, texture, surface };
+enum class EntryPoint { binary, end, unregister, function, variable, managed, texture, surface };
 
 constexpr std::array entry_names{"__cudaRegisterFatBinary",   "__cudaRegisterFatBinaryEnd",
                                  "__cudaUnregisterFatBinary", "__cudaRegisterFunction",
@@ -24,7 +24,7 @@ struct Runtime {
 
   /// Does nothing where the release has no such function.
   template <class Result = void, class... Arguments>
-  Result call(Entry entry, Arguments... arguments) const {
+  Result call(EntryPoint entry, Arguments... arguments) const {
     void* address = entries[static_cast<size_t>(entry)];
     if (address == nullptr) return Result();
     return reinterpret_cast<Result (*)(Arguments...)>(address)(arguments...);
@@ -83,7 +83,7 @@ void** with_binary(void** handle, Work work) noexcept {
 }
 
 template <class... Arguments>
-void pass_on(void** handle, Entry entry, Arguments... arguments) noexcept {
+void pass_on(void** handle, EntryPoint entry, Arguments... arguments) noexcept {
   const auto call = [=](const Runtime& runtime, void** real) {
     runtime.call(entry, real, arguments...);
   };
@@ -98,14 +98,14 @@ void pass_on(void** handle, Entry entry, Arguments... arguments) noexcept {
 
 void hand_over(Binary& binary, const Runtime& runtime) {
   binary.runtime = &runtime;
-  binary.real = runtime.call<void**>(Entry::binary, binary.image);
+  binary.real = runtime.call<void**>(EntryPoint::binary, binary.image);
   if (binary.real == nullptr) return;
   for (const auto& call : std::exchange(binary.waiting, {})) call(runtime, binary.real);
 }
 
 void take_back(Binary& binary) {
   if (binary.real == nullptr) return;
-  binary.runtime->call(Entry::unregister, std::exchange(binary.real, nullptr));
+  binary.runtime->call(EntryPoint::unregister, std::exchange(binary.real, nullptr));
 }
 
 /// nvcc's exit handlers are older than a cudart that was loaded late, so they would run after its
@@ -151,7 +151,7 @@ void** register_binary(const Binding& runtime, void* image) noexcept {
   });
 }
 
-void register_binary_end(void** handle) noexcept { pass_on(handle, Entry::end); }
+void register_binary_end(void** handle) noexcept { pass_on(handle, EntryPoint::end); }
 
 void unregister_binary(void** handle) noexcept {
   with_registry([&](Registry& all) -> void** {
@@ -166,28 +166,28 @@ void unregister_binary(void** handle) noexcept {
 void register_function(void** handle, const char* host, char* device, const char* name,
                        int thread_limit, void* thread, void* block, void* block_size,
                        void* grid_size, int* warp_size) noexcept {
-  pass_on(handle, Entry::function, host, device, name, thread_limit, thread, block, block_size,
+  pass_on(handle, EntryPoint::function, host, device, name, thread_limit, thread, block, block_size,
           grid_size, warp_size);
 }
 
 void register_variable(void** handle, char* host, char* device, const char* name, int external,
                        std::size_t size, int constant, int global) noexcept {
-  pass_on(handle, Entry::variable, host, device, name, external, size, constant, global);
+  pass_on(handle, EntryPoint::variable, host, device, name, external, size, constant, global);
 }
 
 void register_managed_variable(void** handle, void** host, char* device, const char* name,
                                int external, std::size_t size, int constant, int global) noexcept {
-  pass_on(handle, Entry::managed, host, device, name, external, size, constant, global);
+  pass_on(handle, EntryPoint::managed, host, device, name, external, size, constant, global);
 }
 
 void register_texture(void** handle, const void* host, const void** device, const char* name,
                       int dimensions, int normalized, int external) noexcept {
-  pass_on(handle, Entry::texture, host, device, name, dimensions, normalized, external);
+  pass_on(handle, EntryPoint::texture, host, device, name, dimensions, normalized, external);
 }
 
 void register_surface(void** handle, const void* host, const void** device, const char* name,
                       int dimensions, int external) noexcept {
-  pass_on(handle, Entry::surface, host, device, name, dimensions, external);
+  pass_on(handle, EntryPoint::surface, host, device, name, dimensions, external);
 }
 
 void** runtime_handle(void** handle) noexcept {

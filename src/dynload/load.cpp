@@ -101,8 +101,10 @@ void add_newer_release(Finding& finding, const Target& target, const LoadedLibra
   finding.fixes.push_back(
       library.role == Role::driver
           ? newer_driver_fix(inquiry, {})
-          : install_fix(inquiry, {{newer, target.cuda, names_for(newer, target.cuda), ""}},
-                        loaded.path));
+          : install_fix(
+                inquiry,
+                {{newer, target.cuda, names_for(newer, target.cuda, machine.platform()), ""}},
+                loaded.path));
 }
 
 [[noreturn]] void raise_missing_function(const Target& target, const LoadedLibrary& loaded,

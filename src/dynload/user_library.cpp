@@ -5,6 +5,7 @@
 
 #include "diagnostics/inquiry.hpp"
 #include "support/lists.hpp"
+#include "system/host.hpp"
 
 namespace cuload::impl {
 namespace {
@@ -52,9 +53,14 @@ Finding for_user_library(Finding finding, const Outcome& outcome, const Library&
                                override.origin, override.folder, problem->looked_for);
   finding.fixes = {
       advice(text("Install the package that has {}.", problem->looked_for)),
-      advice(text("If it is in a folder that was not searched, name that folder in {}.",
-                  override.origin.empty() ? override_variable(library) + " or LD_LIBRARY_PATH"
-                                          : override.origin))};
+      advice(
+          text("If it is in a folder that was not searched, name that folder in {}.",
+               override.origin.empty()
+                   ? override_variable(library) + " or " +
+                         std::string(layout_of(host_system() == System::windows ? Platform::windows
+                                                                                : Platform::posix)
+                                         .path_variable)
+                   : override.origin))};
   return finding;
 }
 

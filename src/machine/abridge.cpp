@@ -2,6 +2,7 @@
 
 #include "catalog/libraries.hpp"
 #include "machine/hardware.hpp"
+#include "support/limits.hpp"
 #include "support/lists.hpp"
 #include "support/paths.hpp"
 
@@ -15,7 +16,7 @@ constexpr std::string_view system_paths =
     "/dev/* /proc/* /etc/* /run/.* /.* /lib /lib32 /lib64 /lib/* /lib64/* /usr/lib /usr/lib64 "
     "/usr/lib/*-linux-* /usr/lib/wsl/* /sys/module/* /sys/bus/pci/devices */conda-meta "
     "*/glibc-hwcaps "
-    "*/bin/python */bin/python3 /sys/*/driver";
+    "*/python */python3 */python.exe /sys/*/driver";
 
 bool is_foreign_device(const std::string& path, const std::string& contents) {
   return fits_pattern(path, "/sys/*/vendor") && trim(contents) != nvidia_vendor;
@@ -25,9 +26,25 @@ void keep_with_folders(std::string path, Paths& kept) {
   while (is_absolute(path) && kept.insert(path).second) path = parent_of(path);
 }
 
+/// Keeps every link and folder that the path passes through.
+void keep_route(const Machine& machine, const std::string& path, Paths& kept, Paths& routes) {
+  if (!is_absolute(path) || !routes.insert(path).second || path == parent_of(path) ||
+      path.size() > limits::path_bytes)
+    return;
+  keep_route(machine, parent_of(path), kept, routes);
+  if (!machine.is_folder(parent_of(path))) return;
+  const std::string folder = machine.real_path(parent_of(path));
+  keep_with_folders(machine.entry(path).real_path, kept);
+  const std::string target = machine.link_target(path);
+  if (target.empty()) return;
+  keep_with_folders(path_in(folder, file_name(path)), kept);
+  keep_route(machine, is_absolute(target) ? target : path_in(folder, target), kept, routes);
+}
+
 Paths paths_to_keep(const Machine& machine, const Strings& searched) {
   Paths kept;
-  for (const std::string& path : searched) keep_with_folders(machine.entry(path).real_path, kept);
+  Paths routes;
+  for (const std::string& path : searched) keep_route(machine, path, kept, routes);
   const Inventory& all = machine.inventory();
   for (const std::string& path : all.climbed_from) keep_with_folders(path, kept);
   for (const auto& [path, binary] : all.elves) keep_with_folders(path, kept);
@@ -40,16 +57,12 @@ Paths paths_to_keep(const Machine& machine, const Strings& searched) {
     if (identify(file_name(path)) || fits_any(path, system_paths)) keep_with_folders(path, kept);
     if (node.kind == NodeKind::link) links.push_back(path);
   }
-  // What a kept link leads to, and the links that lead to what is kept.
-  for (size_t before = 0; before != kept.size();) {
-    before = kept.size();
-    for (const std::string& link : links) {
-      const std::string& real = machine.entry(link).real_path;
-      const bool was_searched =
-          any_where(searched, [&](const std::string& each) { return is_inside(each, link); });
-      if (!kept.contains(link) && !kept.contains(real) && !was_searched) continue;
-      keep_with_folders(link, kept);
-      keep_with_folders(real, kept);
+  // A link to a folder that no search went through says only how the user has arranged their home.
+  for (const std::string& link : links) {
+    const bool is_personal =
+        machine.is_folder(link) && is_inside(link, machine.real_path(machine.home()));
+    if (kept.contains(link) || (!is_personal && kept.contains(machine.entry(link).real_path))) {
+      keep_route(machine, link, kept, routes);
     }
   }
   return kept;
@@ -106,6 +119,8 @@ Machine abridged(const Machine& machine, Environment variables, const Strings& s
   keep_telling_symbols(machine, *inventory);
 
   Machine sealed(inventory, std::move(variables));
+  sealed.system = machine.system;
+  sealed.windows = machine.windows;
   sealed.cpu = machine.cpu;
   sealed.identity = machine.identity;
   sealed.working_folder = machine.working_folder;

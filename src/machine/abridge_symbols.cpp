@@ -21,7 +21,12 @@ bool is_in_every_copy(const Copies& copies, std::string_view soname, const Named
 /// Whether some choice of copies would leave the import unmet.
 bool may_fail(const Copies& copies, const std::string& path, const Elf& elf,
               const NamedSymbol& symbol) {
-  if (!symbol.version.empty()) return !is_in_every_copy(copies, symbol.library, symbol);
+  if (!symbol.version.empty()) {
+    // glibc has moved the functions of its small libraries into libc.
+    const bool has_moved = symbol.version.starts_with("GLIBC_") && copies.contains("libc.so.6") &&
+                           is_in_every_copy(copies, "libc.so.6", symbol);
+    return !has_moved && !is_in_every_copy(copies, symbol.library, symbol);
+  }
   // What a Python extension takes from its host is not judged.
   const bool of_nvidia = any_where(all_libraries(), [&](const Library& library) {
     return !library.unversioned_prefix.empty() &&

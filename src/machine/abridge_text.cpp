@@ -24,6 +24,9 @@ constexpr LineFilter line_filters[] = {
     {"/etc/ld.so.cache", ""},
 };
 
+constexpr std::string_view short_public_files =
+    "/proc/* /sys/* /etc/ld.so.preload */INSTALLER */.python-version */version";
+
 template <class Predicate>
 std::string lines_where(const std::string& contents, Predicate matters) {
   Strings lines = words(contents, "\r\n");
@@ -33,10 +36,10 @@ std::string lines_where(const std::string& contents, Predicate matters) {
 
 bool names_kept_library(const Inventory& kept, std::string_view listed) {
   const std::string name = file_name(listed.substr(0, listed.find(',')));
-  return has_text(name, ".so") &&
+  return is_library_name(name) &&
          (identify(name) ||
           any_where(kept.elves, [&](const auto& each) { return file_name(each.first) == name; }) ||
-          has_text(name, ".cpython-"));
+          fits_any(name, "*.cpython-* *.pyd"));
 }
 
 std::string python_settings(const std::string& source) {
@@ -88,8 +91,12 @@ std::string telling_lines(const Inventory& kept, const std::string& path,
         contents, [&](const std::string& line) { return fits_any(trim(line), filter->lines); });
   }
   if (fits_any(path, "*/RECORD *.list")) {
-    return lines_where(contents,
-                       [&](const std::string& line) { return names_kept_library(kept, line); });
+    return lines_where(contents, [&](const std::string& line) {
+      return names_kept_library(kept, line) ||
+             any_where(all_frameworks(), [&](const Framework& row) {
+               return fits_any(line.substr(0, line.find(',')), row.version_files);
+             });
+    });
   }
   if (fits_pattern(path, "*/conda-meta/*.json")) {
     Strings files;
@@ -112,7 +119,9 @@ std::string telling_lines(const Inventory& kept, const std::string& path,
     return mark != nullptr ? std::string(*mark) : "";
   }
   // Of a library that is not one, its start tells what it is instead.
-  return contents.substr(0, kept.elves.contains(path) ? 32 : 1024);
+  if (kept.elves.contains(path))
+    return contents.substr(0, contents.starts_with("version https:") ? 32 : 3);
+  return fits_any(path, short_public_files) ? contents.substr(0, 1024) : "";
 }
 
 }  // namespace cuload::impl

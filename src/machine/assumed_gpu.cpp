@@ -37,19 +37,43 @@ Version parse_driver(const std::string& spelling) {
   return first != nullptr ? first->driver : Version{driver->major, 0};
 }
 
+Version newest_driver_for(Version capability) {
+  const int last_branch = last_driver_branch(capability);
+  Version newest;
+  for (const Toolkit& toolkit : all_toolkits()) {
+    if (toolkit.driver.minor >= 0 && (last_branch == 0 || toolkit.driver.major <= last_branch))
+      newest = toolkit.driver;
+  }
+  return newest;
+}
+
 void put_kernel_side(Machine& machine, Version driver) {
   Strings nodes{"nvidiactl", "nvidia-uvm"};
   Strings addresses;
   for (const ObservedDevice& device : machine.observed.devices) {
     nodes.push_back(text("nvidia{}", device.index));
     addresses.push_back(std::to_string(device.index));
-    machine.assume_file(text("/proc/driver/nvidia/gpus/{}/information", device.index),
-                        "Model: " + device.name);
+    machine.assume_file(
+        text("/proc/driver/nvidia/gpus/{}/information", device.index),
+        text("Model: {}{}", is_geforce(device.name) ? "GeForce " : "", device.name));
   }
   machine.assume_folder("/proc/driver/nvidia/gpus", addresses);
   for (const std::string& node : nodes) machine.assume_file("/dev/" + node);
   machine.assume_folder("/dev", nodes);
   machine.assume_file("/sys/module/nvidia/version", driver.str());
+}
+
+void put_windows_driver(Machine& machine, Version driver) {
+  machine.windows.adapters.clear();
+  for (const ObservedDevice& device : machine.observed.devices) {
+    machine.windows.adapters.push_back(
+        {device.name,
+         text("0.0.{}.{}", driver.major / 100, driver.major % 100 * 100 + driver.minor % 100),
+         "NVIDIA"});
+  }
+  for (const char* name : {"nvcuda.dll", "nvml.dll"}) {
+    machine.assume_library(path_in(machine.windows.system_folder, name), name);
+  }
 }
 
 }  // namespace
@@ -80,7 +104,8 @@ std::vector<Assumption> parse_assumptions(const Strings& drivers, const Strings&
           "'{}' is not a GPU that cuload knows by name. Give its compute capability, as in 8.6.",
           printable(name)));
     }
-    const bool is_number = Version::parse(trim(lower(name), "sm_")).has_value();
+    const bool is_number =
+        !is_geforce(name) && (Version::parse(name) || lower(name).starts_with("sm"));
     assumptions[at].capability = *capability;
     assumptions[at].gpu_name = is_number ? text("a GPU of capability {}", capability->str()) : name;
   }
@@ -93,11 +118,10 @@ Machine assuming(Machine machine, const Assumption& assumption, int gpus) {
   observed.init_status = 0;
   Version driver = assumption.driver.known() ? assumption.driver : kernel_module_version(machine);
   if (!driver.known()) {
-    driver = {all_toolkits().back().driver.major, 0};
+    driver = newest_driver_for(assumption.capability);
     observed.not_checked.emplace_back(
-        "the driver: the newest was assumed; name one with --assume-driver");
+        "the driver: the newest for this GPU was assumed; name one with --assume-driver");
   }
-  observed.driver_cuda = cuda_of_driver(driver);
   if (!assumption.capability.known()) observed.devices = machine.observed.devices;
   if (observed.devices.empty()) {
     for (int index = 0; index < std::clamp(gpus, 1, most_assumed_gpus); ++index) {
@@ -112,6 +136,10 @@ Machine assuming(Machine machine, const Assumption& assumption, int gpus) {
     }
   }
   machine.observed = std::move(observed);
+  if (machine.is_windows()) {
+    put_windows_driver(machine, driver);
+    return machine;
+  }
   put_kernel_side(machine, driver);
 
   const std::string multiarch = path_in("/usr/lib", machine.cpu->triplet);

@@ -14,6 +14,8 @@ constexpr std::string_view nvswitch_class = "0x0680";
 PciBus read_pci_bus(const Machine& machine) {
   const std::string devices = "/sys/bus/pci/devices";
   PciBus bus;
+  for (const DisplayAdapter& adapter : machine.windows.adapters)
+    bus.gpus.push_back({adapter.name, ""});
   bus.readable = machine.is_folder(devices);
   for (const std::string& address : machine.names_in(devices)) {
     const std::string device = path_in(devices, address);
@@ -30,6 +32,9 @@ PciBus read_pci_bus(const Machine& machine) {
 std::vector<KernelGpu> kernel_gpus(const Machine& machine) {
   const std::string folder = "/proc/driver/nvidia/gpus";
   std::vector<KernelGpu> gpus;
+  for (const DisplayAdapter& adapter : machine.windows.adapters) {
+    if (driver_of(adapter).known()) gpus.push_back({adapter.name, ""});
+  }
   for (const std::string& address : machine.names_in(folder)) {
     const std::string& facts = machine.contents(path_in(folder, address) + "/information");
     gpus.push_back({field(facts, "Model", ':'), field(facts, "GPU UUID", ':')});
@@ -37,7 +42,17 @@ std::vector<KernelGpu> kernel_gpus(const Machine& machine) {
   return gpus;
 }
 
+Version driver_of(const DisplayAdapter& adapter) {
+  const Version version = Version::parse(adapter.driver_version).value_or(Version{});
+  if (version.build < 0 || !has_text(adapter.provider, "NVIDIA")) return {};
+  // NVIDIA's number is the last five digits of Windows's: 32.0.15.6094 is 560.94.
+  return {version.patch % 10 * 100 + version.build / 100, version.build % 100};
+}
+
 Version kernel_module_version(const Machine& machine) {
+  for (const DisplayAdapter& adapter : machine.windows.adapters) {
+    if (driver_of(adapter).known()) return driver_of(adapter);
+  }
   if (const auto version = Version::parse(trim(machine.contents("/sys/module/nvidia/version")))) {
     return *version;
   }

@@ -34,6 +34,9 @@ PciBus read_pci_bus(const Machine& machine);
 /// The GPUs that NVIDIA's module has taken.
 std::vector<KernelGpu> kernel_gpus(const Machine& machine);
 
+/// Not known where it has no driver of NVIDIA's.
+Version driver_of(const DisplayAdapter& adapter);
+
 /// Not known where NVIDIA's module is not loaded.
 Version kernel_module_version(const Machine& machine);
 

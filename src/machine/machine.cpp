@@ -64,9 +64,14 @@ Machine::Machine(std::shared_ptr<Inventory> sealed, Environment variables)
 Machine Machine::image(const std::string& root) {
   Machine machine(root, {{"HOME", "/root"}, {"PATH", std::string(image_path)}});
   machine.identity = {};
-  // It need not be for the CPU of the machine that it lies on.
-  for (const char* program : {"/bin/sh", "/usr/bin/env"}) {
-    if (machine.elf(program).sound()) machine.set_cpu(machine.elf(program).cpu);
+  // It need not be for the CPU of the machine that it lies on, and need have no shell.
+  Strings witnesses{"/bin/sh", "/usr/bin/env", std::string(machine.cpu->interpreter)};
+  for (const Cpu& each : cpus)
+    append(witnesses,
+           Strings{std::string(each.interpreter), text("/usr/lib/{}/libc.so.6", each.triplet)});
+  if (const std::string* witness = first_where(
+          witnesses, [&](const std::string& path) { return machine.elf(path).sound(); })) {
+    machine.set_cpu(machine.elf(*witness).cpu);
   }
   return machine;
 }
@@ -74,6 +79,11 @@ Machine Machine::image(const std::string& root) {
 Machine Machine::live() {
   Machine machine("", current_environment());
   machine.working_folder = impl::working_folder();
+  machine.system = host_system();
+  if (machine.is_windows()) {
+    machine.windows = {system_folder(), display_adapters(), searches_path_for_dlls(),
+                       parent_program_name() == "cmd.exe"};
+  }
   return machine;
 }
 
@@ -144,22 +154,33 @@ void Machine::avoid(const std::string& folder) {
 }
 
 std::string Machine::variable(std::string_view name) const {
-  const auto found = environment.find(name);
+  const auto found = is_windows() ? environment.find(upper(name)) : environment.find(name);
   return found != environment.end() ? found->second : "";
 }
 
+std::string Machine::home() const {
+  const std::string folder = variable(layout().home_variable);
+  return is_windows() && !folder.empty() ? absolute(folder) : folder;
+}
+
 std::string Machine::loader_path() const {
-  return startup_loader_path_ ? *startup_loader_path_ : variable("LD_LIBRARY_PATH");
+  // Windows reads PATH again for every load.
+  return startup_loader_path_ && !is_windows() ? *startup_loader_path_ : variable(path_variable());
 }
 
 std::string Machine::absolute(std::string_view path) const {
-  return path.starts_with('/') ? std::string(path) : path_in(working_folder, path);
+  if (!is_windows())
+    return path.starts_with('/') ? std::string(path) : path_in(working_folder, path);
+  std::string slashed = replace_all(std::string(path), "\\", "/");
+  if (slashed.size() == 2 && slashed[1] == ':') slashed += '/';
+  if (has_drive(slashed)) slashed.replace(0, 1, upper(slashed.substr(0, 1)));
+  return is_absolute(slashed) ? slashed : path_in(working_folder, slashed);
 }
 
 std::string Machine::path_typed_as(std::string_view typed) const {
   if (exists(std::string(typed))) return absolute(typed);
   typed = trim(typed, " \t\r\n\"'");
-  return typed.starts_with("~/") ? path_in(variable("HOME"), typed.substr(2)) : absolute(typed);
+  return typed.starts_with("~/") ? path_in(home(), typed.substr(2)) : absolute(typed);
 }
 
 const Node& Machine::node(const std::string& real_path) const {
@@ -175,6 +196,21 @@ const Node& Machine::node(const std::string& real_path) const {
   });
 }
 
+/// Windows ignores the case of letters, and one file must have one real path.
+std::string Machine::name_as_stored(const std::string& folder, const std::string& name) const {
+  if (!is_windows()) return name;
+  const std::string wanted = lower(name);
+  const std::string* stored = first_where(names_in(folder), [&](const std::string& each) {
+    return each.size() == wanted.size() && lower(each) == wanted;
+  });
+  return stored != nullptr ? *stored : name;
+}
+
+bool Machine::is_root(const std::string& path) const {
+  return path == parent_of(path) ||
+         (is_windows() && path.starts_with("//") && words(path, "/").size() == 2);
+}
+
 /// Where one more name leads from an entry.
 Entry Machine::step(const Entry& from, const std::string& name, int& links_left) const {
   if (from.kind != EntryKind::folder) {
@@ -183,13 +219,21 @@ Entry Machine::step(const Entry& from, const std::string& name, int& links_left)
   }
   if (name.empty() || name == ".") return from;
   if (name == "..") inventory_->climbed_from.insert(from.real_path);
-  std::string next = name == ".." ? parent_of(from.real_path) : path_in(from.real_path, name);
+  std::string next = name == ".." ? parent_of(from.real_path)
+                                  : path_in(from.real_path, name_as_stored(from.real_path, name));
   const Node& found = node(next);
   if (found.kind == NodeKind::denied) return {EntryKind::denied, from.real_path, found};
   if (found.kind != NodeKind::link) return {entry_kind(found.kind), std::move(next), found};
   if (--links_left < 0) return {EntryKind::link_loop};
-  Entry at = found.link_target.starts_with('/') ? entry("/") : from;
-  for (const std::string& each : words(found.link_target, "/")) at = step(at, each, links_left);
+  Strings names = words(found.link_target, "/");
+  Entry at = from;
+  if (found.link_target.starts_with('/') || (is_windows() && has_drive(found.link_target))) {
+    std::string root = found.link_target;
+    while (!is_root(root)) root = parent_of(root);
+    names.erase(names.begin(), names.begin() + std::ssize(words(root, "/")));
+    at = entry(root);
+  }
+  for (const std::string& each : names) at = step(at, each, links_left);
   if (at.kind == EntryKind::missing) at.kind = EntryKind::broken_link;
   return at;
 }
@@ -202,7 +246,10 @@ const Entry& Machine::entry(const std::string& path) const {
     if (any_where(avoided_, [&](const std::string& folder) { return is_inside(whole, folder); })) {
       return {EntryKind::unresponsive};
     }
-    if (whole == parent_of(whole)) return {EntryKind::folder, whole, node(whole)};
+    // Windows has none of Linux's files, although under Wine the current drive may.
+    if (is_windows() && !has_drive(whole) && !whole.starts_with("//")) return {};
+    if (is_root(whole))
+      return {is_windows() ? entry_kind(node(whole).kind) : EntryKind::folder, whole, node(whole)};
     int links_left = limits::links_followed;
     // A slash at the end asks for no more than the name before it.
     if (whole.ends_with('/')) return entry(parent_of(whole));
@@ -218,7 +265,8 @@ std::string Machine::real_path(const std::string& path) const {
 
 std::string Machine::link_target(const std::string& path) const {
   if (!is_folder(parent_of(path))) return {};
-  return node(path_in(real_path(parent_of(path)), file_name(path))).link_target;
+  const std::string folder = real_path(parent_of(path));
+  return node(path_in(folder, name_as_stored(folder, file_name(path)))).link_target;
 }
 
 bool Machine::allows(const std::string& path, Access access) const {

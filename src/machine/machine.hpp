@@ -46,6 +46,14 @@ struct ProcessFacts {
   std::map<std::string, std::string, std::less<>> directories;  ///< From set_directory.
 };
 
+/// What Windows tells through its own calls, and Linux through files.
+struct WindowsFacts {
+  std::string system_folder = "C:/Windows/System32";
+  std::vector<DisplayAdapter> adapters{};
+  bool searches_path = true;  ///< False in a process that has narrowed its search for DLLs.
+  bool in_cmd = false;        ///< The user's shell is cmd, and not PowerShell.
+};
+
 class Machine {
  public:
   /// The machine whose files lie under `root`. No link leads out of it.
@@ -59,6 +67,8 @@ class Machine {
   /// An unpacked image, as a container started from it would see it.
   static Machine image(const std::string& root);
 
+  System system = System::linux_kernel;
+  WindowsFacts windows;
   Environment environment;
   std::string working_folder = "/";
   Identity identity;
@@ -68,6 +78,23 @@ class Machine {
   std::string python;  ///< The interpreter that the user has chosen over the active one, or "".
 
   void set_cpu(unsigned elf_machine);
+
+  [[nodiscard]] bool is_windows() const { return system == System::windows; }
+  [[nodiscard]] Platform platform() const {
+    return is_windows() ? Platform::windows : Platform::posix;
+  }
+  [[nodiscard]] const Layout& layout() const { return layout_of(platform()); }
+
+  /// LD_LIBRARY_PATH, or on Windows PATH.
+  [[nodiscard]] std::string path_variable() const { return std::string(layout().path_variable); }
+
+  /// The entries of a search path as they are spelt, without the empty ones.
+  [[nodiscard]] Strings entries_of(std::string_view search_path) const {
+    return words(search_path, layout().path_separators);
+  }
+
+  /// "" where there is none.
+  [[nodiscard]] std::string home() const;
 
   /// Sees a link that is not there, to find out whether making it would help.
   void assume_link(const std::string& link, const std::string& target);
@@ -90,6 +117,7 @@ class Machine {
     startup_loader_path_ = std::move(value);
   }
 
+  /// With forward slashes, on Windows too.
   [[nodiscard]] std::string absolute(std::string_view path) const;
 
   /// As `absolute`, for a path that no shell has expanded or unquoted.
@@ -142,6 +170,9 @@ class Machine {
   Inventory& assumptions();
   std::string assume_node(const std::string& path, Node node);
   [[nodiscard]] const Node& node(const std::string& real_path) const;
+  [[nodiscard]] std::string name_as_stored(const std::string& folder,
+                                           const std::string& name) const;
+  [[nodiscard]] bool is_root(const std::string& path) const;
   [[nodiscard]] Entry step(const Entry& from, const std::string& name, int& links_left) const;
   [[nodiscard]] std::string file_to_open(const std::string& path) const;
   [[nodiscard]] File open(const std::string& real_path) const;

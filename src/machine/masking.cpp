@@ -1,5 +1,6 @@
 #include "machine/masking.hpp"
 
+#include "catalog/libraries.hpp"
 #include "support/lists.hpp"
 #include "support/paths.hpp"
 
@@ -7,23 +8,37 @@ namespace cuload::impl {
 namespace {
 
 constexpr std::string_view mask = "USER";
-constexpr std::string_view letters =
+constexpr std::string_view alphanumerics =
     "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
 constexpr std::string_view hex_digits = "0123456789abcdef";
 
-/// They name nobody, and the search goes by them.
+/// They name nobody, and the search goes by the folders that have them.
 constexpr std::string_view common_names =
-    "root user ubuntu debian fedora rhel nvidia tegra jetson cu* lib* bin dev sys proc usr opt etc "
-    "var "
-    "home local run python* conda* docker torch paddle jax tensorflow onnxruntime ctranslate2 pip "
-    "uv "
-    "file folder link device driver load files compute status sound system so site x86 linux gnu ?";
+    "root user home usr opt etc var local lib lib64 bin cuda cudnn nvidia python conda envs site "
+    "dist packages targets stubs compat linux gnu x86 venv ubuntu ?";
 constexpr std::string_view shared_homes =
-    "/ /usr /usr/local /opt /tmp /var /var/lib /dev /bin /sbin /usr/sbin";
+    "/ /root /usr /usr/local /opt /tmp /var /var/lib /dev /bin /sbin /usr/sbin";
+
+/// What lies in these, and a library's own name, is the same for everyone.
+constexpr std::string_view impersonal_paths =
+    "/proc/* /sys/* /dev/* /etc/* /usr/lib/* /lib/* /var/lib/dpkg/* *-packages/*";
+
+/// Whether the word at `at` may be a user's name: it is in a path, where one can be chosen.
+bool may_be_a_name(std::string_view raw, size_t at) {
+  constexpr std::string_view path_ends = " \t\n:;=\"'";
+  const size_t start = raw.find_last_of(path_ends, at) + 1;
+  const std::string_view path = raw.substr(start, raw.find_first_of(path_ends, at) - start);
+  if (raw.substr(start + path.size()).starts_with(":x:")) return true;  // A line of /etc/group.
+  const size_t name_start = raw.find_last_of("/\\", at) + 1;
+  const std::string_view name =
+      raw.substr(name_start, raw.find_first_of("/\\ \n:;,", at) - name_start);
+  return path.find_first_of("/\\") != std::string_view::npos && !is_library_name(name) &&
+         !fits_any(raw.substr(start, at - start), impersonal_paths) && !path.starts_with("nvidia/");
+}
 
 /// Replaces `from` wherever none of `word_characters` stands before or after it.
 std::string replace_whole(const std::string& raw, const std::string& from, std::string_view to,
-                          std::string_view word_characters) {
+                          std::string_view word_characters, bool only_names) {
   std::string replaced;
   size_t copied = 0;
   for (size_t at = raw.find(from); at != std::string::npos;
@@ -32,6 +47,7 @@ std::string replace_whole(const std::string& raw, const std::string& from, std::
     const bool starts = at == 0 || !has_text(word_characters, raw.substr(at - 1, 1)) ||
                         std::string_view(raw).substr(0, at).ends_with("-L");
     if (!starts || (end < raw.size() && has_text(word_characters, raw.substr(end, 1)))) continue;
+    if (only_names && !may_be_a_name(raw, at)) continue;
     replaced.append(raw, copied, at - copied).append(to);
     copied = end;
   }
@@ -44,9 +60,9 @@ Masking::Masking(std::string home, Strings user_names)
     : home_(std::move(home)), names_(std::move(user_names)) {
   while (home_.size() > 1 && home_.ends_with('/')) home_.pop_back();
   if (!is_absolute(home_) || fits_any(home_, shared_homes)) home_.clear();
-  if (fits_any(file_name(parent_of(home_)), "home Users")) names_.push_back(file_name(home_));
+  names_.push_back(file_name(home_));
   std::erase_if(names_, [](const std::string& name) {
-    return name.empty() || parse_int(name) || fits_any(name, common_names);
+    return name.empty() || (name.size() < 5 && parse_int(name)) || fits_any(name, common_names);
   });
 }
 
@@ -68,9 +84,10 @@ std::string Masking::masked_uuid(const std::string& uuid) {
 
 std::string Masking::operator()(std::string raw) {
   if (!home_.empty()) {
-    raw = replace_whole(raw, home_, path_in(parent_of(home_), mask), text("{}_-", letters));
+    raw = replace_whole(raw, home_, path_in(parent_of(home_), mask), text("{}_-", alphanumerics),
+                        false);
   }
-  for (const std::string& name : names_) raw = replace_whole(raw, name, mask, letters);
+  for (const std::string& name : names_) raw = replace_whole(raw, name, mask, alphanumerics, true);
   constexpr size_t uuid_length = 36;
   for (const std::string_view start : {"GPU-", "MIG-"}) {
     for (size_t at = raw.find(start); at != std::string::npos; at = raw.find(start, at)) {

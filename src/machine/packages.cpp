@@ -1,5 +1,6 @@
 #include "machine/packages.hpp"
 
+#include "catalog/libraries.hpp"
 #include "machine/python.hpp"
 #include "support/lists.hpp"
 #include "support/paths.hpp"
@@ -11,10 +12,12 @@ constexpr std::string_view dpkg_folder = "/var/lib/dpkg/info";
 
 /// An environment has hundreds of records, and only these need to be read.
 bool may_hold_nvidia_libraries(const Package& package) {
-  constexpr std::string_view hints[] = {
-      "cu",     "nv",   "nccl",        "torch",       "paddle",     "tensorrt", "stdc",
-      "libgcc", "zlib", "onnxruntime", "ctranslate2", "tensorflow", "jax"};
-  return any_where(hints, [&](std::string_view hint) { return has_text(package.name, hint); });
+  return fits_any(package.name,
+                  "*nvidia* libnv* *cuda* *cudnn* *cublas* *cufft* *curand* *cusparse* *cusolver* "
+                  "*cupti* *nvrtc* *nccl* "
+                  "*tensorrt* *torch* paddle* tensorflow* jax* onnxruntime* ctranslate2 libstdc++6 "
+                  "libstdcxx* libgcc-s1 "
+                  "libgcc libgcc-ng *zlib*");
 }
 
 Strings names_ending(const Machine& machine, const std::string& folder, std::string_view ending) {
@@ -40,12 +43,13 @@ Strings listed_paths(const Package& package, std::string_view record) {
   return paths;
 }
 
-std::vector<Package> candidates_for(const Machine& machine, const std::string& path) {
+std::vector<Package> candidates_for(const Machine& machine, const std::string& path,
+                                    bool with_system) {
   if (const std::string site = site_holding(path); !site.empty()) return wheels_in(machine, site);
   if (const std::string prefix = conda_prefix_holding(machine, path); !prefix.empty()) {
     return conda_packages_in(machine, prefix);
   }
-  return nvidia_debs(machine);
+  return with_system ? nvidia_debs(machine) : std::vector<Package>{};
 }
 
 }  // namespace
@@ -99,7 +103,7 @@ Strings libraries_of(const Machine& machine, const Package& package) {
   Strings libraries;
   if (!may_hold_nvidia_libraries(package)) return libraries;
   for (const std::string& path : listed_paths(package, machine.contents(package.record))) {
-    if (has_text(file_name(path), ".so")) {
+    if (is_library_name(file_name(path))) {
       libraries.push_back(path.starts_with('/') ? path : path_in(package.home, path));
     }
   }
@@ -108,30 +112,35 @@ Strings libraries_of(const Machine& machine, const Package& package) {
 
 bool is_overwritten(const Machine& machine, const Package& wheel) {
   return any_where(words(machine.contents(wheel.record), "\r\n"), [&](const std::string& line) {
-    const Strings fields = has_text(line, ".so") ? split(line, ",") : Strings{};
+    const Strings fields =
+        is_library_name(line.substr(0, line.find(','))) ? split(line, ",") : Strings{};
     if (fields.size() != 3 || fields[2].empty()) return false;
     const Entry& file = machine.entry(path_in(wheel.home, fields[0]));
     return file.exists() && std::to_string(file.node.size) != fields[2];
   });
 }
 
-std::vector<Package> owners_of(const Machine& machine, const std::string& path) {
+std::vector<Package> owners_of(const Machine& machine, const std::string& path, bool with_system) {
   const std::string real = machine.exists(path)
                                ? machine.real_path(path)
                                : path_in(machine.real_path(parent_of(path)), file_name(path));
   const auto is_the_file = [&](const std::string& listed) {
-    return file_name(listed) == file_name(real) &&
+    return lower(file_name(listed)) == lower(file_name(real)) &&
            machine.real_path(parent_of(listed)) == parent_of(real);
   };
-  std::vector<Package> owners = candidates_for(machine, real);
+  std::vector<Package> owners = candidates_for(machine, real, with_system);
   std::erase_if(owners, [&](const Package& package) {
-    return !any_where(libraries_of(machine, package), is_the_file);
+    // A framework's record has many thousands of lines, which are split only where one may match.
+    return !may_hold_nvidia_libraries(package) ||
+           (!machine.is_windows() &&
+            !has_text(machine.contents(package.record), file_name(real))) ||
+           !any_where(libraries_of(machine, package), is_the_file);
   });
   return owners;
 }
 
 std::string conda_prefix_holding(const Machine& machine, const std::string& path) {
-  for (std::string folder = parent_of(machine.absolute(path)); folder != "/";
+  for (std::string folder = parent_of(machine.absolute(path)); folder != parent_of(folder);
        folder = parent_of(folder)) {
     if (machine.is_folder(path_in(folder, "conda-meta"))) return folder;
   }

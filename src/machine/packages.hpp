@@ -39,7 +39,9 @@ Strings libraries_of(const Machine& machine, const Package& package);
 bool is_overwritten(const Machine& machine, const Package& wheel);
 
 /// More than one where packages overlap; none for a file that no readable record lists.
-std::vector<Package> owners_of(const Machine& machine, const std::string& path);
+/// The system's records are slow to list, and give no version.
+std::vector<Package> owners_of(const Machine& machine, const std::string& path,
+                               bool with_system = true);
 
 /// The conda environment that holds `path`, or "".
 std::string conda_prefix_holding(const Machine& machine, const std::string& path);

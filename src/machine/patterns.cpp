@@ -16,8 +16,9 @@ Strings names_matching(const Machine& machine, const std::string& folder,
                        const std::string& pattern) {
   if (!has_text(pattern, "*")) return {pattern};
   Strings names;
+  const std::string letters = lower(pattern);
   for (const std::string& name : machine.names_in(folder)) {
-    if (fits_pattern(lower(name), lower(pattern))) names.push_back(name);
+    if (fits_pattern(lower(name), letters)) names.push_back(name);
   }
   std::stable_sort(names.begin(), names.end(), [](const std::string& a, const std::string& b) {
     return trailing_version(a) > trailing_version(b);
@@ -31,8 +32,16 @@ Strings folders_matching(const Machine& machine, std::string_view pattern,
                          const std::string& base) {
   Strings folders{base};
   if (pattern.starts_with("~/")) {
-    folders = {machine.variable("HOME")};
+    folders = {machine.home()};
     pattern.remove_prefix(2);
+  } else if (const size_t end = pattern.find("%/");
+             pattern.starts_with('%') && end != std::string_view::npos) {
+    const std::string value = machine.variable(pattern.substr(1, end - 1));
+    folders = {value.empty() ? "" : machine.absolute(value)};
+    pattern.remove_prefix(end + 2);
+  } else if (machine.is_windows() && has_drive(pattern)) {
+    folders = {std::string(pattern.substr(0, 3))};
+    pattern.remove_prefix(3);
   }
   if (folders.front().empty()) return {};
   const std::string spelt =
@@ -53,7 +62,8 @@ Strings folders_matching(const Machine& machine, std::string_view pattern,
 std::string first_file_matching(const Machine& machine, std::string_view patterns,
                                 const std::string& base) {
   for (const std::string& pattern : words(patterns)) {
-    for (const std::string& folder : folders_matching(machine, parent_of(pattern), base)) {
+    const std::string above = has_text(pattern, "/") ? parent_of(pattern) : "";
+    for (const std::string& folder : folders_matching(machine, above, base)) {
       for (const std::string& name : names_matching(machine, folder, file_name(pattern))) {
         if (machine.is_file(path_in(folder, name))) return path_in(folder, name);
       }

@@ -7,12 +7,29 @@
 namespace cuload::impl {
 namespace {
 
+/// The working folder is not one to load or to run from, so relative entries are left out.
+Strings absolute_entries(const Machine& machine, std::string_view variable) {
+  Strings folders;
+  for (const std::string& entry : machine.entries_of(machine.variable(variable))) {
+    const std::string folder = replace_all(entry, "\\", machine.is_windows() ? "/" : "\\");
+    if (is_absolute(folder)) folders.push_back(machine.absolute(folder));
+  }
+  return folders;
+}
+
 /// The innermost activated environment, or "".
 std::string activated_prefix(const Machine& machine) {
+  Strings prefixes;
   for (const char* name : {"VIRTUAL_ENV", "CONDA_PREFIX"}) {
-    if (machine.is_folder(machine.variable(name))) return machine.variable(name);
+    if (machine.is_folder(machine.variable(name)))
+      prefixes.push_back(machine.absolute(machine.variable(name)));
   }
-  return {};
+  // Each activation puts its folder first on PATH.
+  for (const std::string& folder :
+       prefixes.size() > 1 ? absolute_entries(machine, "PATH") : Strings{}) {
+    if (contains(prefixes, parent_of(folder))) return parent_of(folder);
+  }
+  return prefixes.empty() ? "" : prefixes.front();
 }
 
 Strings sites_of_prefix(const Machine& machine, const std::string& prefix,
@@ -24,16 +41,21 @@ Strings sites_of_prefix(const Machine& machine, const std::string& prefix,
     return sites;
   }
 
-  const std::string base = is_venv ? parent_of(field(settings, "home", '=')) : prefix;
-  Strings shared = machine.variable("PYTHONNOUSERSITE").empty() && !machine.variable("HOME").empty()
-                       ? sites_under(machine, path_in(machine.variable("HOME"), ".local"))
+  const std::string home = machine.absolute(field(settings, "home", '='));
+  const std::string base = !is_venv ? prefix : machine.is_windows() ? home : parent_of(home);
+  const Strings own = machine.variable("PYTHONUSERBASE").empty()
+                          ? folders_matching(machine, machine.layout().user_prefix)
+                          : Strings{machine.absolute(machine.variable("PYTHONUSERBASE"))};
+  Strings shared = machine.variable("PYTHONNOUSERSITE").empty() && !own.empty()
+                       ? sites_under(machine, own.front())
                        : Strings{};
   append(shared, sites_under(machine, base));
   // Several versions of Python can share a prefix; the interpreter's real name tells which this is.
   const std::string versioned = file_name(machine.real_path(python));
   for (const std::string& site : shared) {
     const std::string folder = file_name(parent_of(site));
-    if (!has_text(versioned, ".") || !has_text(folder, ".") || folder == versioned) {
+    if (machine.is_windows() || !has_text(versioned, ".") || !has_text(folder, ".") ||
+        folder == versioned) {
       sites.push_back(site);
     }
   }
@@ -57,42 +79,64 @@ std::string behind_shim(const Machine& machine, const std::string& python) {
           : first_file_matching(
                 machine,
                 text("versions/{0}/bin/python versions/{0}.*/bin/python", releases.front()), home);
-  return real.empty() ? python : real;
+  if (!real.empty()) return real;
+  // The setting "system" passes on to the rest of PATH.
+  for (const std::string& folder : absolute_entries(machine, "PATH")) {
+    const std::string next =
+        folder != parent_of(python) ? first_file_matching(machine, "python python3", folder) : "";
+    if (!next.empty()) return next;
+  }
+  return python;
 }
 
 Strings sites_of(const Machine& machine, const std::string& python) {
   const std::string beside = parent_of(parent_of(machine.absolute(python)));
   const bool is_venv = machine.is_file(path_in(beside, "pyvenv.cfg"));
-  return sites_of_prefix(
-      machine, is_venv ? beside : parent_of(parent_of(machine.real_path(python))), python);
+  const std::string folder = parent_of(machine.real_path(python));
+  return sites_of_prefix(machine,
+                         is_venv                ? beside
+                         : machine.is_windows() ? folder
+                                                : parent_of(folder),
+                         python);
 }
 
 }  // namespace
 
 std::string find_on_path(const Machine& machine, std::string_view name) {
-  for (const std::string& folder : words(machine.variable("PATH"), ":")) {
-    if (folder.starts_with('/') && machine.is_file(path_in(folder, name))) {
-      return path_in(folder, name);
-    }
+  const std::string_view ending =
+      lower(name).ends_with(".exe") ? "" : machine.layout().program_ending;
+  for (const std::string& folder : absolute_entries(machine, "PATH")) {
+    const std::string path = path_in(folder, text("{}{}", name, ending));
+    if (machine.is_file(path)) return path;
   }
   return {};
 }
 
+std::string python_in(const Machine& machine, const std::string& prefix) {
+  return first_file_matching(machine, machine.layout().pythons, prefix);
+}
+
+std::string prefix_of_site(const Machine& machine, const std::string& site) {
+  const std::string above = parent_of(parent_of(site));
+  return machine.is_windows() ? above : parent_of(above);
+}
+
 std::string active_python(const Machine& machine) {
   if (!machine.python.empty()) return behind_shim(machine, machine.python);
-  const std::string prefix = activated_prefix(machine);
-  if (!prefix.empty() && machine.is_file(path_in(prefix, "bin/python"))) {
-    return path_in(prefix, "bin/python");
-  }
+  if (std::string own = python_in(machine, activated_prefix(machine)); !own.empty()) return own;
   const std::string python = find_on_path(machine, "python");
   return behind_shim(machine, python.empty() ? find_on_path(machine, "python3") : python);
 }
 
 std::string python_meant_by(const Machine& machine, const std::string& typed) {
-  const std::string path = machine.path_typed_as(typed);
-  if (machine.is_file(path) && has_text(typed, "/")) return path;
-  if (machine.is_file(path_in(path, "bin/python"))) return path_in(path, "bin/python");
-  return has_text(typed, "/") ? "" : find_on_path(machine, typed);
+  std::string path = machine.path_typed_as(typed);
+  if (machine.is_file(path) && is_path(machine, typed)) return path;
+  if (std::string own = python_in(machine, path); !own.empty()) return own;
+  return is_path(machine, typed) ? "" : find_on_path(machine, typed);
+}
+
+bool is_path(const Machine& machine, std::string_view typed) {
+  return has_text(typed, "/") || (machine.is_windows() && has_text(typed, "\\"));
 }
 
 Version python_version(const Machine& machine) {
@@ -108,7 +152,7 @@ Version python_version(const Machine& machine) {
 
 Strings sites_under(const Machine& machine, const std::string& prefix) {
   Strings sites;
-  for (const std::string_view pattern : site_folders) {
+  for (const std::string_view pattern : machine.layout().site_folders) {
     for (const std::string& site : folders_matching(machine, pattern, prefix)) {
       // conda links python3.1 to python3.11, and a venv links lib64 to lib.
       if (machine.link_target(parent_of(site)).empty() &&
@@ -122,9 +166,8 @@ Strings sites_under(const Machine& machine, const std::string& prefix) {
 
 Strings active_sites(const Machine& machine) {
   Strings sites;
-  for (const std::string& entry : words(machine.variable("PYTHONPATH"), ":")) {
-    // The working folder is not one to load from.
-    if (entry.starts_with('/') && machine.is_folder(entry)) sites.push_back(entry);
+  for (const std::string& folder : absolute_entries(machine, "PYTHONPATH")) {
+    if (machine.is_folder(folder)) sites.push_back(folder);
   }
   const std::string prefix = machine.python.empty() ? activated_prefix(machine) : "";
   const std::string python = active_python(machine);

@@ -10,6 +10,15 @@ namespace cuload::impl {
 /// The first program with this name on PATH, or "".
 std::string find_on_path(const Machine& machine, std::string_view name);
 
+/// Whether what the user typed is a path, and not a bare name.
+bool is_path(const Machine& machine, std::string_view typed);
+
+/// The interpreter of an installation or an environment, or "".
+std::string python_in(const Machine& machine, const std::string& prefix);
+
+/// The installation or the environment that a site-packages folder belongs to.
+std::string prefix_of_site(const Machine& machine, const std::string& site);
+
 /// The interpreter that was chosen, else the one that `python` would start, or "".
 std::string active_python(const Machine& machine);
 

@@ -9,8 +9,10 @@ namespace {
 constexpr std::string_view requirement_key = "Requires-Dist:";
 constexpr std::string_view toolkit_wheel = "cuda-toolkit";
 
-bool is_for_this_system(const std::string& marker) {
-  return has_text(marker, "linux") || !(has_text(marker, "windows") || has_text(marker, "win32"));
+bool is_for(const Machine& machine, const std::string& marker) {
+  const bool names_linux = has_text(marker, "linux");
+  const bool names_windows = has_text(marker, "windows") || has_text(marker, "win32");
+  return names_linux == names_windows || names_windows == machine.is_windows();
 }
 
 std::string extra_in(const std::string& marker) {
@@ -42,8 +44,7 @@ std::vector<Requirement> all_requirements(const Machine& machine, const Package&
     if (!line.starts_with(requirement_key)) continue;
     Strings halves = split(lower(line.substr(requirement_key.size())), ";");
     halves.resize(2);
-    if (is_for_this_system(halves[1]))
-      requirements.push_back(read_requirement(halves[0], halves[1]));
+    if (is_for(machine, halves[1])) requirements.push_back(read_requirement(halves[0], halves[1]));
   }
   return requirements;
 }

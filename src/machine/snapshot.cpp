@@ -41,6 +41,8 @@ struct SavedMachine {
   Strings unresponsive{};
   std::map<std::string, Strings> loader_cache{};
   std::map<std::string, SavedFile> files{};
+  System system = System::linux_kernel;
+  WindowsFacts windows{};
 };
 
 NLOHMANN_JSON_SERIALIZE_ENUM(NodeKind, {{NodeKind::missing, "missing"},
@@ -72,8 +74,13 @@ CULOAD_JSON_FIELDS(SymbolExtract, readable, imports, defined)
 CULOAD_JSON_FIELDS(GpuCode, is_ptx, arch, suffix, ptx_isa, entries)
 CULOAD_JSON_FIELDS(SavedFile, node, names, absent, abridged, contents, binary, symbols, gpu_code,
                    recorded_needs, constants, exported_numbers, refuses)
-CULOAD_JSON_FIELDS(SavedMachine, cpu, user, groups, working_folder, environment, unresponsive,
-                   loader_cache, files)
+NLOHMANN_JSON_SERIALIZE_ENUM(System, {{System::linux_kernel, "linux"},
+                                      {System::windows, "windows"},
+                                      {System::macos, "macos"}})
+CULOAD_JSON_FIELDS(DisplayAdapter, name, driver_version, provider, device_id, problem)
+CULOAD_JSON_FIELDS(WindowsFacts, system_folder, adapters, in_cmd)
+CULOAD_JSON_FIELDS(SavedMachine, system, windows, cpu, user, groups, working_folder, environment,
+                   unresponsive, loader_cache, files)
 CULOAD_JSON_FIELDS(Question, target, python, cuda, needs, loader, gpus, assumed_drivers,
                    assumed_gpus)
 CULOAD_JSON_FIELDS(Fact, topic, value, about)
@@ -94,6 +101,8 @@ SavedMachine saved(const Machine& machine) {
                      {machine.environment.begin(), machine.environment.end()},
                      machine.avoided(),
                      {inventory.cached.begin(), inventory.cached.end()}};
+  whole.system = machine.system;
+  whole.windows = machine.windows;
   auto& files = whole.files;
   const auto question = [](const std::string& key) { return key.substr(key.rfind('\n') + 1); };
   for (const auto& [path, node] : inventory.nodes) {
@@ -152,6 +161,8 @@ Machine restored(SavedMachine whole) {
   for (auto& [path, file] : whole.files) restore(path, file, *inventory);
   inventory->cached = {whole.loader_cache.begin(), whole.loader_cache.end()};
   Machine machine(inventory, {whole.environment.begin(), whole.environment.end()});
+  machine.system = whole.system;
+  machine.windows = whole.windows;
   machine.set_cpu(whole.cpu);
   machine.identity = {whole.user, whole.groups};
   if (!is_absolute(whole.working_folder))
@@ -225,7 +236,9 @@ Json parse(std::string_view bytes, const char* unwanted) {
             ? "is a report, not a snapshot. run_check snapshot -o FILE takes one."
             : "is not a snapshot.");
   }
-  if (const int format = json.at(format_key); format > snapshot_format) {
+  if (!json.at(format_key).is_number_unsigned() || json.at(format_key) == 0)
+    throw std::invalid_argument("is damaged: its format is not a whole number from 1 on.");
+  if (const std::uint64_t format = json.at(format_key); format > snapshot_format) {
     throw std::invalid_argument(
         text("has format {}, and this run_check reads up to format {}. Use a newer one.", format,
              snapshot_format));
@@ -250,12 +263,24 @@ std::string write_snapshot(const Snapshot& snapshot, const Strings& user_names) 
   Json json{{format_key, snapshot_format},   {"level", snapshot.level},
             {"question", snapshot.question}, {"observations", snapshot.observations},
             {"facts", snapshot.facts},       {"machine", saved(snapshot.machine)}};
-  Masking mask(snapshot.machine.variable("HOME"), user_names);
+  const std::string home = snapshot.machine.home();
+  Strings names = user_names;
+  // On a cluster the home is often a link to a folder with another name of the user's.
+  if (snapshot.machine.real_path(home) != home)
+    names.push_back(file_name(snapshot.machine.real_path(home)));
+  Masking mask(home, names);
   // A folder lists its files by their bare names, which must follow their masked paths.
   for (const auto& file : json["machine"]["files"].items()) {
-    if (!file.value().contains("names")) continue;
-    for (Json& name : file.value()["names"])
-      name = file_name(mask(path_in(file.key(), name.get<std::string>())));
+    if (Json& node = file.value()["node"];
+        node.contains("link_target") && !has_text(node["link_target"].get<std::string>(), "/")) {
+      node["link_target"] =
+          file_name(mask(path_in(parent_of(file.key()), node["link_target"].get<std::string>())));
+    }
+    for (const char* list : {"names", "absent"}) {
+      if (!file.value().contains(list)) continue;
+      for (Json& name : file.value()[list])
+        name = file_name(mask(path_in(file.key(), name.get<std::string>())));
+    }
   }
   const auto mask_and_encode = [&](const std::string& raw) { return percent_encoded(mask(raw)); };
   rewrite(json, mask_and_encode);

@@ -159,7 +159,7 @@ struct ComputeStep {
 };
 
 constexpr std::string_view context_step = "context";
-constexpr ComputeStep steps[] = {
+constexpr ComputeStep gpu_steps[] = {
     {"memory", "cuda", memory_step, true}, {"kernel", "cuda", kernel_step},
     {"runtime", "cudart", runtime_step},   {"cublas", "cublas", gemm_step},
     {"cudnn", "cudnn", convolution_step},
@@ -169,7 +169,7 @@ constexpr ComputeStep steps[] = {
 
 Strings compute_steps(const std::function<bool(std::string_view)>& is_there) {
   Strings names{std::string(context_step)};
-  for (const ComputeStep& step : steps) {
+  for (const ComputeStep& step : gpu_steps) {
     if (is_there(step.library)) names.emplace_back(step.name);
   }
   return names;
@@ -181,7 +181,7 @@ void compute_on(Caller& call, int index) {
   std::optional<Context> context;
   if (!call.step(context_step, index, [&] { context.emplace(call, index); })) return;
   device.verified.emplace_back(context_step);
-  for (const ComputeStep& step : steps) {
+  for (const ComputeStep& step : gpu_steps) {
     if (!call.job().plans.contains(std::string(step.library))) continue;
     if (call.step(step.name, index, [&] { step.run(call, device); })) {
       device.verified.emplace_back(step.name);

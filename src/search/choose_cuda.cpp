@@ -4,8 +4,10 @@
 
 #include "catalog/releases.hpp"
 #include "machine/hardware.hpp"
+#include "search/inspect.hpp"
 #include "search/places.hpp"
 #include "search/release.hpp"
+#include "search/survey.hpp"
 #include "support/lists.hpp"
 #include "support/paths.hpp"
 
@@ -16,14 +18,15 @@ using Majors = std::set<int, std::greater<>>;
 
 Majors installed_majors(const Machine& machine, const Need& need) {
   // The next major's name is tried too, so that a release past the tables is found.
-  Strings names = names_for(need, {all_toolkits().back().cuda.major + 1});
-  for (const std::string& name : names_for(need, {})) add_once(names, name);
+  Strings names = names_for(need, {all_toolkits().back().cuda.major + 1}, machine.platform());
+  for (const std::string& name : names_for(need, {}, machine.platform())) add_once(names, name);
   Places places = override_places(machine, *need.library);
   for (const SearchStep step :
        places.empty() ? own_search_steps() : std::span<const SearchStep>{}) {
     append(places, step(machine, *need.library, names));
   }
   Majors majors;
+  Majors of_faulty_copies;
   std::set<std::string> seen;
   for (const Place& place : places) {
     if (!machine.is_folder(place.folder) || !seen.insert(machine.real_path(place.folder)).second) {
@@ -31,9 +34,22 @@ Majors installed_majors(const Machine& machine, const Need& need) {
     }
     for (const std::string& name : names) {
       const std::string path = path_in(place.folder, name);
-      if (const int major = machine.is_file(path) ? cuda_major_of(machine, path) : -1; major >= 0) {
-        majors.insert(major);
-      }
+      const int major = is_present(machine, path) ? cuda_major_of(machine, path) : -1;
+      if (major >= 0) (library_fault(machine, path) ? of_faulty_copies : majors).insert(major);
+    }
+  }
+  return majors.empty() ? of_faulty_copies : majors;
+}
+
+/// Of the copies that no search comes to, or whose name is all that is left of them.
+Majors sighted_majors(const Machine& machine, const std::vector<Need>& needs) {
+  Majors majors;
+  for (const Need& need : needs) {
+    if (need.library->role == Role::driver) continue;
+    for (const Sighting& copy : survey(machine, {}, need.library, "")) {
+      const int read = cuda_major_of(machine, copy.path);
+      const int major = read >= 0 ? read : only_cuda_major(identify(file_name(copy.path)));
+      if (major >= 0) majors.insert(major);
     }
   }
   return majors;
@@ -66,6 +82,15 @@ Version choose_cuda(const Machine& machine, const std::vector<Need>& needs) {
     if (majors.empty() && need.library->role != Role::driver) {
       majors = installed_majors(machine, need);
     }
+    std::erase_if(majors, is_impossible);
+  }
+  if (majors.empty() &&
+      any_where(needs, [](const Need& need) { return need.library->role != Role::driver; })) {
+    majors = installed_majors(machine, {&runtime_library()});
+    std::erase_if(majors, is_impossible);
+  }
+  if (majors.empty()) {
+    majors = sighted_majors(machine, needs);
     std::erase_if(majors, is_impossible);
   }
   if (majors.empty()) {

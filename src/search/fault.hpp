@@ -14,7 +14,6 @@ namespace cuload::impl {
 namespace origin {
 inline constexpr std::string_view loaded = "already loaded";
 inline constexpr std::string_view api = "set_directory";
-inline constexpr std::string_view library_path = "LD_LIBRARY_PATH";
 inline constexpr std::string_view preload = "LD_PRELOAD";
 inline constexpr std::string_view cache = "ld.so.cache";
 inline constexpr std::string_view full_path = "its full path";
@@ -52,6 +51,7 @@ enum class FaultKind {
   compat_stale,
   compat_unsupported,
   wsl_linux_driver,
+  path_ignored,
 };
 
 struct Fault {

@@ -20,7 +20,7 @@ Severity severity_for(const Framework& framework, const Library& library) {
   return row != nullptr ? row->when_missing : Severity::error;
 }
 
-std::optional<Lookup> find_preloaded(const GlibcProcess& process, const Target& target,
+std::optional<Lookup> find_preloaded(const PredictedProcess& process, const Target& target,
                                      const Library& library) {
   const Machine& machine = process.machine();
   const Need* stated =
@@ -46,7 +46,7 @@ std::optional<Lookup> find_preloaded(const GlibcProcess& process, const Target& 
   return std::nullopt;
 }
 
-Lookup find_as_framework(const GlibcProcess& process, const Target& target, const Need& need,
+Lookup find_as_framework(const PredictedProcess& process, const Target& target, const Need& need,
                          std::optional<ObjectId> core) {
   const Machine& machine = process.machine();
   const Framework& framework = *target.install.framework;
@@ -59,14 +59,14 @@ Lookup find_as_framework(const GlibcProcess& process, const Target& target, cons
     first = wheel_places(machine, *need.library, {target.install.site});
   }
   Places last;
-  if (!framework.fallback_folder.empty()) {
+  if (!framework.fallback_folder.empty() && !machine.is_windows()) {
     last = {{std::string(framework.fallback_folder), text("{}'s default", framework.title), true}};
   }
 
   Strings tried;
-  for (const std::string& name : framework.bare_names
+  for (const std::string& name : framework.bare_names && !machine.is_windows()
                                      ? Strings{text("lib{}.so", need.library->stem)}
-                                     : names_for(need, target.cuda)) {
+                                     : names_for(need, target.cuda, machine.platform())) {
     for (const Place& place : first) tried.push_back(path_in(place.folder, name));
     tried.push_back(name);
     for (const Place& place : last) tried.push_back(path_in(place.folder, name));

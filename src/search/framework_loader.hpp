@@ -2,7 +2,7 @@
 // and folders that it tries.
 #pragma once
 
-#include "search/glibc.hpp"
+#include "search/process.hpp"
 #include "search/target.hpp"
 
 namespace cuload::impl {
@@ -12,11 +12,11 @@ Severity severity_for(const Framework& framework, const Library& library);
 
 /// The copy in the environment's wheels that the framework loads by its full path, where there is
 /// one.
-std::optional<Lookup> find_preloaded(const GlibcProcess& process, const Target& target,
+std::optional<Lookup> find_preloaded(const PredictedProcess& process, const Target& target,
                                      const Library& library);
 
 /// Follows the framework's own search for a library that it opens by name.
-Lookup find_as_framework(const GlibcProcess& process, const Target& target, const Need& need,
+Lookup find_as_framework(const PredictedProcess& process, const Target& target, const Need& need,
                          std::optional<ObjectId> core);
 
 }  // namespace cuload::impl

@@ -3,7 +3,7 @@
 #include "catalog/builds.hpp"
 #include "machine/patterns.hpp"
 #include "machine/python.hpp"
-#include "search/glibc.hpp"
+#include "search/process.hpp"
 #include "search/release.hpp"
 #include "support/lists.hpp"
 #include "support/paths.hpp"
@@ -34,10 +34,12 @@ struct BinaryFacts {
 };
 
 BinaryFacts read_binaries(const Machine& machine, const Framework& framework,
-                          const std::string& core) {
+                          const std::string& site, const std::string& core) {
   BinaryFacts facts;
   if (core.empty()) return facts;
-  GlibcProcess process(machine);
+  PredictedProcess process(machine);
+  process.added_folders = {{path_in(site, framework.dll_folders)}};
+  process.narrows_imports = true;
   process.open(process.find(core, std::nullopt));
   for (const LoadedObject& object : process.objects) {
     if (!fits_any(file_name(object.path), framework.kernels)) continue;
@@ -46,10 +48,13 @@ BinaryFacts read_binaries(const Machine& machine, const Framework& framework,
       // auditwheel puts a hash into the name of a library that it bundles.
       if (fits_any(name, "libcudnn.so.* libcudnn-*.so.*")) {
         facts.cudnn = {leading_version(name.substr(name.find(".so.") + 4)).major};
+      } else if (const auto dll = identify(name); dll && dll->library->name == "cudnn") {
+        facts.cudnn = {dll->suffix.major};
       }
     }
     if (!facts.cuda.known() && framework.cuda_key.empty() && !framework.core_means_cuda) {
-      facts.cuda = {only_cuda_major(identify(machine.constant(object.path, "libcublas.so.")))};
+      facts.cuda = {only_cuda_major(identify(
+          machine.constant(object.path, machine.is_windows() ? "cublas64_" : "libcublas.so.")))};
       facts.has_gpu_code = !machine.gpu_code(object.path).empty();
     }
   }
@@ -80,7 +85,8 @@ class InstallReader {
     if (install.gpu_package && !install.by_conda) {
       install.requirements = nvidia_requirements(machine, *install.gpu_package);
     }
-    binaries_ = read_binaries(machine, framework, target_.file);
+    install.is_hollow = version_file.empty();
+    binaries_ = read_binaries(machine, framework, site, target_.file);
   }
 
   Target read() && {
@@ -109,7 +115,9 @@ class InstallReader {
   }
 
   [[nodiscard]] Version stated(std::string_view key) const {
-    return leading_version(setting(build_, key));
+    // On Windows, TensorFlow gives the end of the DLL's name, "64_112".
+    const std::string value = setting(build_, key);
+    return has_text(value, "_") ? Version{} : leading_version(value);
   }
 
   [[nodiscard]] Version required(const Library& library) const {
@@ -177,6 +185,16 @@ std::optional<Target> read_install(const Machine& machine, std::string_view name
         return InstallReader(machine, row, site, file).read();
       }
     }
+    // Removing one of two packages that overlap takes the files of the other with it.
+    const Framework& row = *find_framework(name);
+    for (const Package& wheel : wheels_in(machine, site)) {
+      if (fits_any(wheel.name, row.gpu_packages) &&
+          any_where(words(row.version_files), [&](const std::string& file) {
+            return has_text(machine.contents(wheel.record), file);
+          })) {
+        return InstallReader(machine, row, site, "").read();
+      }
+    }
   }
   return std::nullopt;
 }
@@ -205,6 +223,20 @@ std::optional<Target> framework_target(const Machine& machine, std::string_view 
     if (target.install.framework->name == name) return std::move(target);
   }
   return std::nullopt;
+}
+
+Target requiring(Target target, const std::vector<Need>& opened) {
+  if (!target.install.has_cuda) return target;
+  for (const Need& need : opened) {
+    Need* own =
+        first_where(target.needs, [&](const Need& each) { return each.library == need.library; });
+    if (own != nullptr) {
+      own->optional = false;
+    } else if (target.install.framework->bare_names && !names_for(need, target.cuda).empty()) {
+      target.needs.push_back({need.library});
+    }
+  }
+  return target;
 }
 
 const Requirement* FrameworkInstall::requirement_for(const Library& library) const {

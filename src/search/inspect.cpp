@@ -57,7 +57,7 @@ std::string what_it_holds(const Machine& machine, const std::string& path) {
       if (machine.contents(path).starts_with(beginning)) return std::string(reason);
     }
   }
-  return "is not an ELF library";
+  return machine.is_windows() ? "is not a DLL" : "is not an ELF library";
 }
 
 std::string cpu_name(const Elf& elf) {
@@ -70,7 +70,7 @@ std::string cpu_name(const Elf& elf) {
 bool is_stub(const Machine& machine, const std::string& path, const Library& library) {
   constexpr std::uint64_t largest_stub = 1 << 20;
   const Elf& elf = machine.elf(path);
-  if (elf.size > largest_stub) return false;
+  if (elf.size > largest_stub || elf.is_pe) return false;
   if (file_name(parent_of(machine.real_path(path))) == "stubs") return true;
   // The real driver has the word "stub" among its messages, and its stub has not.
   if (&library == &driver_library()) return elf.needed.empty();
@@ -145,7 +145,8 @@ std::optional<Fault> identity_fault(const Machine& machine, const std::string& p
     return fault_in(path, FaultKind::wrong_library,
                     text("is really {} ({})", soname, machine.real_path(path)));
   }
-  if (!wanted->suffix.known() && own->part == nullptr && !contains(names_for(need, cuda), soname)) {
+  if (!wanted->suffix.known() && own->part == nullptr && !machine.is_windows() &&
+      !contains(names_for(need, cuda), soname)) {
     return fault_in(path, FaultKind::wrong_major,
                     text("is {} ({}), but {} is needed", describe_file(machine, path), soname,
                          describe(need, cuda)));
@@ -187,6 +188,10 @@ bool is_present(const Machine& machine, const std::string& path) {
 std::optional<Fault> loading_fault(const Machine& machine, const std::string& path) {
   if (auto fault = entry_fault(machine, path)) return fault;
   const Elf& elf = machine.elf(path);
+  if (elf.bits != 0 && elf.is_pe != machine.is_windows()) {
+    return fault_in(path, FaultKind::corrupt,
+                    elf.is_pe ? "was built for Windows" : "was built for Linux");
+  }
   if (elf.state == ElfState::foreign || (elf.bits != 0 && elf.cpu != machine.cpu->elf_machine)) {
     return fault_in(
         path, FaultKind::wrong_architecture,
@@ -202,7 +207,8 @@ std::optional<Fault> loading_fault(const Machine& machine, const std::string& pa
           path, text("is cut short: it has {} of at least {} bytes", elf.size, elf.expected_size));
     case ElfState::zero_filled:
       return hazard_in(path, "ends in zeros, as an unfinished download does");
-    case ElfState::malformed: return hazard_in(path, "has damaged ELF headers");
+    case ElfState::malformed:
+      return hazard_in(path, text("has damaged {} headers", elf.is_pe ? "PE" : "ELF"));
     default: return std::nullopt;
   }
 }

@@ -29,7 +29,7 @@ Target file_target(const Machine& machine, const std::string& typed) {
 }  // namespace
 
 Target installed_target(const Machine& machine, const std::string& what) {
-  if (has_text(what, "/")) return file_target(machine, what);
+  if (is_path(machine, what)) return file_target(machine, what);
   const Framework* framework = find_framework(what);
   if (framework == nullptr) {
     throw std::invalid_argument(

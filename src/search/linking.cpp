@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "catalog/windows.hpp"
 #include "machine/hardware.hpp"
 #include "search/release.hpp"
 #include "support/lists.hpp"
@@ -85,6 +86,11 @@ Fault symbol_fault(const Machine& machine, const std::string& file, const std::s
               soname.empty() ? file_name(provider) : soname, provider,
               text("lacks {}, which {} needs", what, file_name(file)), file};
   const auto known = identify_file(machine, provider);
+  if (any_where(windows_libraries, [&](const WindowsLibrary& each) {
+        return each.is_cxx_runtime && fits_any(fault.name, each.names);
+      })) {
+    fault.kind = FaultKind::cxx_runtime_too_old;
+  }
   if (!known) return fault;
   fault.reason = text("is {}, and {}", describe_file(machine, provider), fault.reason);
   for (const std::string& symbol :
@@ -108,7 +114,7 @@ bool may_define(const SymbolTable& symbols, const Import& import) {
 /// all that does not depend on the symbol is worked out once.
 class Scope {
  public:
-  Scope(const GlibcProcess& process, ObjectId id)
+  Scope(const PredictedProcess& process, ObjectId id)
       : process_(process), tables_(process.objects.size()) {
     for (const SymbolVersion& version :
          process.machine().elf(process.objects[id].path).needed_versions) {
@@ -156,13 +162,13 @@ class Scope {
   }
 
  private:
-  const GlibcProcess& process_;
+  const PredictedProcess& process_;
   std::vector<const SymbolTable*> tables_;
   std::map<const SymbolVersion*, std::optional<ObjectId>> by_version_;
   std::map<ObjectId, const Library*> of_nvidia_;
 };
 
-void add_symbol_faults(const GlibcProcess& process, ObjectId id, SymbolCheck check,
+void add_symbol_faults(const PredictedProcess& process, ObjectId id, SymbolCheck check,
                        std::vector<Fault>& faults) {
   const Machine& machine = process.machine();
   const std::string& file = process.objects[id].path;
@@ -170,7 +176,7 @@ void add_symbol_faults(const GlibcProcess& process, ObjectId id, SymbolCheck che
   if (check == SymbolCheck::among_nvidia && !scope.has_nvidia()) return;
   // A library's unversioned symbols may come from a host, or from a dependency, that is not here.
   const bool scope_is_whole =
-      process.program() && !process.is_late(id) &&
+      !machine.is_windows() && process.program() && !process.is_late(id) &&
       !any_where(process.objects, [](const LoadedObject& each) { return each.lacks_dependency; });
 
   std::map<std::optional<ObjectId>, Strings> missing;
@@ -182,7 +188,7 @@ void add_symbol_faults(const GlibcProcess& process, ObjectId id, SymbolCheck che
       continue;
     }
     if ((provider && scope.defines(*provider, import)) ||
-        (!of_nvidia && scope.anything_defines(import))) {
+        (!of_nvidia && !machine.is_windows() && scope.anything_defines(import))) {
       continue;
     }
     missing[provider].emplace_back(import.name);
@@ -197,7 +203,7 @@ void add_symbol_faults(const GlibcProcess& process, ObjectId id, SymbolCheck che
   }
 }
 
-std::optional<Fault> host_fault(const GlibcProcess& process, ObjectId id) {
+std::optional<Fault> host_fault(const PredictedProcess& process, ObjectId id) {
   const Machine& machine = process.machine();
   const std::string& file = process.objects[id].path;
   const Elf& elf = machine.elf(file);
@@ -225,7 +231,7 @@ std::optional<Fault> host_fault(const GlibcProcess& process, ObjectId id) {
 
 }  // namespace
 
-std::vector<Fault> linking_faults(const GlibcProcess& process, ObjectId id, SymbolCheck check) {
+std::vector<Fault> linking_faults(const PredictedProcess& process, ObjectId id, SymbolCheck check) {
   const Machine& machine = process.machine();
   const LoadedObject& object = process.objects[id];
   std::vector<Fault> faults;

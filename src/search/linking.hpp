@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "search/glibc.hpp"
+#include "search/process.hpp"
 
 namespace cuload::impl {
 
@@ -13,7 +13,7 @@ enum class SymbolCheck { among_nvidia, all };
 
 /// At most one for each library that falls short. A fault is `tolerable` where a lazy loader
 /// would meet it only on a call that may never come.
-std::vector<Fault> linking_faults(const GlibcProcess& process, ObjectId id, SymbolCheck check);
+std::vector<Fault> linking_faults(const PredictedProcess& process, ObjectId id, SymbolCheck check);
 
 /// The symbols that `file` asks of `provider` by version, and that it lacks.
 std::optional<Fault> missing_symbols(const Machine& machine, const std::string& file,

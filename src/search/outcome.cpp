@@ -45,7 +45,7 @@ Outcome resolve(const Machine& machine, const Target& target) {
 bool driver_is_hazard(const Machine& machine, const Outcome& outcome) {
   const Resolved* driver = outcome.find(driver_library());
   if (driver == nullptr || !driver->files.empty()) return false;
-  const GlibcProcess process(machine);
+  const PredictedProcess process(machine);
   const Lookup lookup = process.find(driver->names.front(), std::nullopt);
   return lookup.stopped && process.fault_of(lookup).hazardous;
 }

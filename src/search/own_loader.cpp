@@ -1,5 +1,6 @@
 #include "search/own_loader.hpp"
 
+#include "machine/patterns.hpp"
 #include "machine/python.hpp"
 #include "search/inspect.hpp"
 #include "search/linking.hpp"
@@ -43,13 +44,13 @@ Assembly OwnLoader::assess(const Machine& machine, Version cuda, const Need& nee
                            const std::string& path) {
   OwnLoader loader(machine, cuda);
   loader.for_other_loader_ = true;
-  GlibcProcess empty(machine);
-  empty.objects.resize(1);
+  PredictedProcess empty(machine);
+  empty.objects.resize(machine.is_windows() ? 0 : 1);
   return loader.assemble(empty, {need, {}}, {{parent_of(path), "", true}, path});
 }
 
 void OwnLoader::add(const Need& need) {
-  const Request request{need, names_for(need, outcome_.cuda)};
+  const Request request{need, names_for(need, outcome_.cuda, machine_->platform())};
   const Selection selection = select(process_, request);
   record(request, selection, Severity::error);
   Resolved resolved{need, request.names, selection.attempts};
@@ -81,7 +82,7 @@ void OwnLoader::add_companions(Resolved& resolved) {
   for (const Companion& companion : resolved.need.library->companions) {
     if (companion.major != known->suffix.major) continue;
     const Need need{find_library(companion.library)};
-    const Request request{need, names_for(need, cuda), resolved.path};
+    const Request request{need, names_for(need, cuda, machine_->platform()), resolved.path};
     const Selection selection = select(process_, request);
     record(request, selection, companion.aborts_without ? Severity::warning : Severity::note);
     if (!selection.chosen) continue;
@@ -91,7 +92,8 @@ void OwnLoader::add_companions(Resolved& resolved) {
   }
 }
 
-OwnLoader::Selection OwnLoader::select(const GlibcProcess& process, const Request& request) const {
+OwnLoader::Selection OwnLoader::select(const PredictedProcess& process,
+                                       const Request& request) const {
   for (const std::string& name : request.names) {
     if (const auto id = process.loaded_as(name)) return select_loaded(process, request, *id);
   }
@@ -119,8 +121,8 @@ OwnLoader::Selection OwnLoader::select(const GlibcProcess& process, const Reques
   return selection;
 }
 
-OwnLoader::Selection OwnLoader::select_loaded(const GlibcProcess& process, const Request& request,
-                                              ObjectId id) const {
+OwnLoader::Selection OwnLoader::select_loaded(const PredictedProcess& process,
+                                              const Request& request, ObjectId id) const {
   const LoadedObject& object = process.objects[id];
   Attempt copy{object.place, object.path};
   // An upgrade may have taken away the file of a copy that is loaded and working.
@@ -144,18 +146,15 @@ OwnLoader::Selection OwnLoader::select_loaded(const GlibcProcess& process, const
 }
 
 /// True once a flawless copy is chosen. A tolerable one is held while the search goes on.
-bool OwnLoader::try_places(const Places& places, const GlibcProcess& process,
+bool OwnLoader::try_places(const Places& places, const PredictedProcess& process,
                            const Request& request, Selection& selection) const {
   for (const Place& place : places) {
-    const std::string folder = machine_->real_path(place.folder);
-    if (any_where(selection.attempts, [&](const Attempt& each) {
-          return machine_->real_path(each.place.folder) == folder;
-        })) {
-      continue;
-    }
+    if (!selection.folders.insert(machine_->real_path(place.folder)).second) continue;
     const size_t attempts_before = selection.attempts.size();
     for (const std::string& name : request.names) {
-      Attempt copy{place, path_in(place.folder, name)};
+      // CUPTI's DLL has a date in its name.
+      Attempt copy{place, has_text(name, "*") ? first_file_matching(*machine_, name, place.folder)
+                                              : path_in(place.folder, name)};
       if (!is_present(*machine_, copy.path)) continue;
       Assembly assembly = assemble(process, request, copy);
       copy.fault = assembly.fault;
@@ -196,7 +195,7 @@ std::optional<Fault> OwnLoader::find_parts(const Request& request, const std::st
   if (!known) return std::nullopt;
   Strings missing;
   for (const Part* part : parts_of(*request.need.library, known->suffix.major)) {
-    const std::string name = part_file_name(*part, {known->suffix.major});
+    const std::string name = part_file_name(*part, {known->suffix.major}, machine_->platform());
     const std::string file = part_beside(*machine_, main, *part);
     if (file.empty()) {
       if (!part->optional) missing.push_back(name);
@@ -235,9 +234,9 @@ void OwnLoader::load(const Request& request, const std::string& file, const Plac
   }
   if (!assembly.loads()) return;
 
-  GlibcProcess& process = assembly.process;
+  PredictedProcess& process = assembly.process;
   const std::string real = machine_->real_path(file);
-  const auto other = process.loaded_as(soname);
+  const auto other = process.loaded_as(machine_->is_windows() ? lower(file_name(file)) : soname);
   if (other && machine_->real_path(process.objects[*other].path) != real) {
     // A part of another install is in the process, and would answer in place of this one.
     const LoadedObject& loaded = process.objects[*other];
@@ -246,7 +245,8 @@ void OwnLoader::load(const Request& request, const std::string& file, const Plac
     return;
   }
   const ObjectId first_object = process.objects.size();
-  const size_t first_lookup = process.lookups.size();
+  // The process is copied for every file that is tried, and earlier lookups have been judged.
+  process.lookups.clear();
   process.open({real, std::nullopt, {{place, real}}});
   // Under the name that it was loaded by, a copy is found even if its file has been replaced.
   add_once(assembly.files, other ? process.objects[*other].path : real);
@@ -257,7 +257,7 @@ void OwnLoader::load(const Request& request, const std::string& file, const Plac
       note_fault(assembly, std::move(fault));
     }
   };
-  for (size_t index = first_lookup; index < process.lookups.size(); ++index) {
+  for (size_t index = 0; index < process.lookups.size(); ++index) {
     if (!process.lookups[index].object) {
       note_unless_excused(process.fault_of(process.lookups[index]));
     }
@@ -269,15 +269,19 @@ void OwnLoader::load(const Request& request, const std::string& file, const Plac
   }
 }
 
-Assembly OwnLoader::assemble(const GlibcProcess& process, const Request& request,
+Assembly OwnLoader::assemble(const PredictedProcess& process, const Request& request,
                              const Attempt& copy) const {
   Assembly assembly{process, {}, own_fault(request, copy)};
   Strings files;
   if (assembly.loads()) note_fault(assembly, find_parts(request, copy.path, files));
   if (assembly.fault) assembly.fault->place = copy.place;
   files.push_back(copy.path);
+  const std::string driver = driver_file_name(machine_->platform());
   for (const std::string& file : files) {
-    if (assembly.loads()) load(request, file, copy.place, assembly);
+    // Some releases link a part to the driver. The library opens that one only for work on a GPU.
+    const bool waits_for_driver = file != copy.path && !process.loaded_as(driver) &&
+                                  contains(machine_->elf(file).needed, driver);
+    if (assembly.loads() && !waits_for_driver) load(request, file, copy.place, assembly);
   }
   return assembly;
 }

@@ -3,15 +3,16 @@
 
 #include <functional>
 #include <optional>
+#include <unordered_set>
 
-#include "search/glibc.hpp"
 #include "search/outcome.hpp"
+#include "search/process.hpp"
 
 namespace cuload::impl {
 
 /// One copy of a library, put together with its dependencies and parts.
 struct Assembly {
-  GlibcProcess process;  ///< As it would be once they are loaded.
+  PredictedProcess process;  ///< As it would be once they are loaded.
   Strings files{};
   std::optional<Fault> fault{};
 
@@ -43,14 +44,15 @@ class OwnLoader {
     std::vector<Attempt> attempts;
     std::optional<Attempt> chosen;
     Assembly assembly;
+    std::unordered_set<std::string> folders{};  ///< The real paths of those that were tried.
   };
 
-  [[nodiscard]] Selection select(const GlibcProcess& process, const Request& request) const;
-  [[nodiscard]] Selection select_loaded(const GlibcProcess& process, const Request& request,
+  [[nodiscard]] Selection select(const PredictedProcess& process, const Request& request) const;
+  [[nodiscard]] Selection select_loaded(const PredictedProcess& process, const Request& request,
                                         ObjectId id) const;
-  bool try_places(const Places& places, const GlibcProcess& process, const Request& request,
+  bool try_places(const Places& places, const PredictedProcess& process, const Request& request,
                   Selection& selection) const;
-  [[nodiscard]] Assembly assemble(const GlibcProcess& process, const Request& request,
+  [[nodiscard]] Assembly assemble(const PredictedProcess& process, const Request& request,
                                   const Attempt& copy) const;
   [[nodiscard]] std::optional<Fault> own_fault(const Request& request, const Attempt& copy) const;
   std::optional<Fault> find_parts(const Request& request, const std::string& main,
@@ -61,7 +63,7 @@ class OwnLoader {
   void record(const Request& request, const Selection& selection, Severity severity);
 
   const Machine* machine_;
-  GlibcProcess process_;
+  PredictedProcess process_;
   Outcome outcome_;
   bool for_other_loader_ = false;
 };

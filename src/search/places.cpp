@@ -29,6 +29,17 @@ std::string substitute(std::string whole, Values value_of) {
   return whole;
 }
 
+/// Replaces each %NAME% that is set.
+std::string with_windows_variables(const Machine& machine, const std::string& typed) {
+  Strings pieces = split(typed, "%");
+  std::string path = pieces.front();
+  for (size_t at = 1; at < pieces.size(); ++at) {
+    const std::string value = at + 1 < pieces.size() ? machine.variable(pieces[at]) : "";
+    path += value.empty() ? "%" + pieces[at] : value + pieces[++at];
+  }
+  return path;
+}
+
 bool is_multiarch(const Machine& machine) {
   return machine.is_folder(path_in("/usr/lib", machine.cpu->triplet));
 }
@@ -61,16 +72,24 @@ Places paddle_flags_step(const Machine& machine, const Library& library, const S
   return places;
 }
 
-Places loader_path_step(const Machine& machine, const Library& /*library*/,
-                        const Strings& /*names*/) {
+Places loader_path_step(const Machine& machine, const Library& library, const Strings& /*names*/) {
   const std::string module = machine.process ? machine.process->module : "";
   const std::string program = machine.process ? machine.process->program : "";
+  const std::string variable = machine.path_variable();
+  if (machine.is_windows()) {
+    // The driver's files belong in System32, and a copy elsewhere is a leftover.
+    if (library.role == Role::driver) return default_places(machine);
+    Places places = module.empty() ? Places{}
+                                   : labelled({parent_of(module), parent_of(program)},
+                                              "beside the program", true);
+    append(places, search_path_places(machine, machine.loader_path(), variable, ""));
+    return places;
+  }
   const Elf& caller = machine.elf(module);
   Places places = search_path_places(machine, caller.rpath.value_or(""), "RPATH", module);
   // The present value comes first: unlike the system's loader, cuload sees a late change.
-  append(places, search_path_places(machine, machine.variable(origin::library_path),
-                                    origin::library_path, program));
-  append(places, search_path_places(machine, machine.loader_path(), origin::library_path, program));
+  append(places, search_path_places(machine, machine.variable(variable), variable, program));
+  append(places, search_path_places(machine, machine.loader_path(), variable, program));
   append(places, search_path_places(machine, caller.runpath.value_or(""), "RUNPATH", module));
   return places;
 }
@@ -83,7 +102,8 @@ Places environment_step(const Machine& machine, const Library& library, const St
     sites.insert(sites.begin(), own);
   }
   Places places = wheel_places(machine, library, sites);
-  append(places, prefix_places(machine, machine.variable("CONDA_PREFIX"), "conda"));
+  append(places, prefix_places(machine, folder_meant_by(machine, machine.variable("CONDA_PREFIX")),
+                               "conda"));
   return named(std::move(places));
 }
 
@@ -100,7 +120,9 @@ Places prefix_variables_step(const Machine& machine, const Library& library,
 
 Places system_step(const Machine& machine, const Library& /*library*/, const Strings& names) {
   Places places;
-  for (const std::string& name : names) append(places, cache_places(machine, name));
+  for (const std::string& name : machine.is_windows() ? Strings{} : names) {
+    append(places, cache_places(machine, name));
+  }
   append(places, default_places(machine));
   return places;
 }
@@ -109,12 +131,12 @@ Places usual_step(const Machine& machine, const Library& library, const Strings&
   constexpr std::string_view label = "usual place";
   Places places;
   if (library.role == Role::driver) {
-    for (const std::string_view pattern : usual_driver_folders) {
+    for (const std::string_view pattern : machine.layout().usual_driver_folders) {
       append(places, labelled(folders_matching(machine, pattern), label));
     }
     return places;
   }
-  for (const std::string_view pattern : usual_prefixes) {
+  for (const std::string_view pattern : machine.layout().usual_prefixes) {
     for (const std::string& prefix : folders_matching(machine, pattern)) {
       append(places, prefix_places(machine, prefix, label));
     }
@@ -144,8 +166,9 @@ Places search_path_places(const Machine& machine, const std::string& value, std:
   Places places;
   if (value.empty()) return places;
   std::unordered_set<std::string> seen;
-  for (const std::string& entry : split(value, origin == origin::library_path ? ":;" : ":")) {
-    if (!seen.insert(entry).second) continue;
+  for (const std::string& entry :
+       split(value, origin == machine.path_variable() ? machine.layout().path_separators : ":")) {
+    if (!seen.insert(entry).second || (machine.is_windows() && entry.empty())) continue;
     // An empty entry is the working folder.
     const std::string folder =
         entry.empty() ? machine.working_folder : expand_tokens(machine, entry, owner);
@@ -163,6 +186,10 @@ Places cache_places(const Machine& machine, const std::string& name) {
 }
 
 Places default_places(const Machine& machine) {
+  if (machine.is_windows()) {
+    return labelled({machine.windows.system_folder, parent_of(machine.windows.system_folder)},
+                    "system");
+  }
   if (!is_multiarch(machine)) return labelled({"/lib64", "/usr/lib64"}, "system");
   return labelled({path_in("/lib", machine.cpu->triplet), path_in("/usr/lib", machine.cpu->triplet),
                    "/lib", "/usr/lib"},
@@ -175,31 +202,37 @@ std::string folder_meant_by(const Machine& machine, std::string_view typed) {
   if (!machine.exists(path)) {
     path = replace_all(std::string(trim(typed, " \t\r\n\"'")), "\\ ", " ");
     if (path == "~" || path.starts_with("~/")) path.replace(0, 1, "$HOME");
+    if (machine.is_windows()) path = with_windows_variables(machine, path);
     path = substitute(path, [&](const std::string& name) { return machine.variable(name); });
     if (path.empty()) return {};
   }
   path = machine.absolute(path);
-  while (path.size() > 1 && path.ends_with('/')) path.pop_back();
+  while (path.ends_with('/') && path != parent_of(path)) path.pop_back();
   return machine.is_file(path) ? parent_of(path) : path;
 }
 
 Places prefix_places(const Machine& machine, const std::string& prefix, std::string_view origin) {
   Places places;
   if (!machine.is_folder(prefix)) return places;
-  for (const std::string_view pattern : prefix_folders) {
+  for (const std::string_view pattern : machine.layout().prefix_folders) {
     append(places, labelled(folders_matching(machine, pattern, prefix), origin));
   }
   return places;
 }
 
 Places wheel_places(const Machine& machine, const Library& library, const Strings& sites) {
+  const PackageNames& packages = library.packages;
+  Strings patterns = words(packages.site_folder);
+  if (!packages.wheel_folder.empty()) {
+    patterns = {text("nvidia/{}/{}", packages.wheel_folder, machine.layout().wheel_folder),
+                text("nvidia/cu1*/{}", machine.layout().merged_wheel_folder)};
+    // On Windows, PyTorch's wheel carries the libraries itself.
+    if (machine.is_windows()) patterns.emplace_back("torch/lib");
+  }
   Places places;
-  if (library.packages.wheel_folder.empty()) return places;
   for (const std::string& site : sites) {
-    for (const std::string_view folder :
-         {library.packages.wheel_folder, std::string_view("cu1*")}) {
-      append(places,
-             labelled(folders_matching(machine, text("nvidia/{}/lib", folder), site), "pip"));
+    for (const std::string& pattern : patterns) {
+      append(places, labelled(folders_matching(machine, pattern, site), "pip"));
     }
   }
   return places;

@@ -2,6 +2,7 @@
 
 #include "search/system_loader.hpp"
 #include "support/lists.hpp"
+#include "support/paths.hpp"
 
 namespace cuload::impl {
 namespace {
@@ -47,7 +48,7 @@ Outcome resolve_recorded(const Machine& machine, const Target& target) {
   const std::string* module = first_where(linked.other_files, [&](const std::string& file) {
     return !machine.recorded_needs(file).empty();
   });
-  const std::string driver = names_for({&driver_library()}, {}).front();
+  const std::string driver = driver_file_name(machine.platform());
   // Unless the file links to the driver, cuload's loader finds it, and not the system's.
   if (!any_where(linked.other_files, [&](const std::string& file) {
         return contains(machine.elf(file).needed, driver);
@@ -66,7 +67,8 @@ Outcome resolve_recorded(const Machine& machine, const Target& target) {
   Strings mapped = linked.other_files;
   for (const Resolved& resolved : linked.libraries) append(mapped, resolved.files);
   for (const std::string& file : mapped) {
-    inside.process->mapped.push_back({file, machine.elf(file).soname});
+    inside.process->mapped.push_back(
+        {file, machine.is_windows() ? lower(file_name(file)) : machine.elf(file).soname});
   }
   Target own = target;
   own.file.clear();

@@ -7,8 +7,22 @@
 namespace cuload::impl {
 namespace {
 
+/// The toolkit's DLLs have their version in their description, and a number of Windows's own, such
+/// as 6.14.11.1292, as that of the file.
+Version version_in_resource(const Elf& dll) {
+  constexpr std::string_view label = "Version ";
+  const size_t at = dll.description.rfind(label);
+  if (at != std::string::npos) return leading_version(dll.description.substr(at + label.size()));
+  const auto known = identify(dll.soname);
+  const Version version = dll.file_version;
+  return known && known->suffix.major == version.major
+             ? Version{version.major, version.minor, version.patch}
+             : Version{};
+}
+
 /// 9.10.2 for libcudnn.so.9.10.2, and nothing for a bare soname such as libcudart.so.11.0.
 Version version_in_name(const Machine& machine, const std::string& path) {
+  if (machine.elf(path).is_pe) return version_in_resource(machine.elf(path));
   const std::string name = file_name(machine.real_path(path));
   const auto known = identify(name);
   const bool says_more = known && known->suffix.minor >= 0 && name != machine.elf(path).soname;
@@ -35,7 +49,7 @@ Version version_in_symbols(const Machine& machine, const std::string& path,
 
 Version version_of_package(const Machine& machine, const std::string& path,
                            const KnownFile& known) {
-  const std::vector<Package> owners = owners_of(machine, path);
+  const std::vector<Package> owners = owners_of(machine, path, false);
   if (owners.size() != 1 || owners.front().number().major != known.suffix.major) return {};
   const std::string& name = owners.front().name;
   const bool own_package = has_text(name, family_of(*known.library).name) ||
@@ -57,7 +71,8 @@ std::optional<KnownFile> identify_file(const Machine& machine, const std::string
   return identify(soname.empty() ? file_name(path) : soname);
 }
 
-Strings part_names(const Part& part, Version version) {
+Strings part_names(const Part& part, Version version, Platform platform) {
+  if (platform == Platform::windows) return {part_file_name(part, {version.major}, platform)};
   Strings names;
   for (const Version suffix :
        {Version{version.major, version.minor, version.patch}, Version{version.major, version.minor},
@@ -71,8 +86,10 @@ std::string part_beside(const Machine& machine, const std::string& main, const P
   const auto known = identify_file(machine, main);
   if (!known) return {};
   const Version named = version_in_name(machine, main);
-  Strings names = part_names(part, named.known() ? named : known->suffix);
-  names.pop_back();  // The bare name may belong to another major.
+  Strings names = part_names(part, named.known() ? named : known->suffix, machine.platform());
+  if (names.size() > 1) names.pop_back();  // The bare name may belong to another major.
+  const std::string any_minor =
+      machine.is_windows() ? replace_all(names.back(), ".dll", "?.dll") : names.back() + ".*";
   for (const std::string& folder : {parent_of(machine.real_path(main)), parent_of(main)}) {
     for (const std::string& name : names) {
       if (machine.entry(path_in(folder, name)).kind != EntryKind::missing) {
@@ -82,7 +99,7 @@ std::string part_beside(const Machine& machine, const std::string& main, const P
     if (part.major != 0) continue;
     // A part that every release has carries a minor that the main file's name may not give.
     const auto* name = first_where(machine.names_in(folder), [&](const std::string& each) {
-      return each.starts_with(names.back() + ".");
+      return fits_pattern(each, any_minor);
     });
     if (name != nullptr) return path_in(folder, *name);
   }
@@ -134,7 +151,8 @@ int cuda_major_of(const Machine& machine, const std::string& path) {
   }
   if (known->part != nullptr) {
     return known->part->names_cuda
-               ? only_cuda_major(identify(machine.constant(path, "libcublasLt.so.")))
+               ? only_cuda_major(identify(machine.constant(
+                     path, machine.is_windows() ? "cublasLt64_" : "libcublasLt.so.")))
                : -1;
   }
   for (const Part* part : parts_of(*known->library, known->suffix.major)) {

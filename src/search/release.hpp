@@ -13,7 +13,7 @@ namespace cuload::impl {
 std::optional<KnownFile> identify_file(const Machine& machine, const std::string& path);
 
 /// The names under which a library of this version asks for one of its parts, in its order.
-Strings part_names(const Part& part, Version version);
+Strings part_names(const Part& part, Version version, Platform platform);
 
 /// The part that was installed with this main file, or "".
 std::string part_beside(const Machine& machine, const std::string& main, const Part& part);

@@ -26,7 +26,7 @@ void add(Sightings& sightings, const Places& places, Lead lead = Lead::ordinary,
 
 /// A folder, the library folders below it, and those of an archive of NVIDIA's unpacked in it.
 Strings with_folders_below(const Machine& machine, const std::string& folder) {
-  if (contains(broad_folders, folder)) return {};
+  if (contains(broad_folders, folder) || folder == parent_of(folder)) return {};
   Strings prefixes = folders_matching(machine, "*cud*", folder);
   prefixes.insert(prefixes.begin(), folder);
   Strings folders;
@@ -50,16 +50,18 @@ Strings readings_of(const Machine& machine, const std::string& entry) {
 }
 
 void add_malformed_entries(const Machine& machine, Sightings& sightings) {
-  const std::string value = machine.variable(origin::library_path);
-  Strings reached;
-  for (const Place& place : search_path_places(machine, value, origin::library_path, "")) {
-    reached.push_back(machine.real_path(place.folder));
+  const std::string value = machine.variable(machine.path_variable());
+  std::set<std::string> reached;
+  for (const Place& place : search_path_places(machine, value, machine.path_variable(), "")) {
+    reached.insert(machine.real_path(place.folder));
   }
-  for (const std::string& entry : words(value, ":;")) {
+  for (const std::string& entry : machine.entries_of(value)) {
     for (const std::string& folder : readings_of(machine, entry)) {
-      if (!contains(reached, machine.real_path(folder))) {
-        add(sightings, {{folder, std::string(origin::library_path), true}}, Lead::malformed_entry,
-            entry);
+      // PATH is full of entries that are there for programs, and were never meant for a library.
+      const bool is_incidental =
+          machine.is_windows() && machine.is_folder(entry) && !has_text(lower(entry), "cud");
+      if (!is_incidental && !reached.contains(machine.real_path(folder))) {
+        add(sightings, {{folder, machine.path_variable(), true}}, Lead::malformed_entry, entry);
       }
     }
   }
@@ -67,7 +69,7 @@ void add_malformed_entries(const Machine& machine, Sightings& sightings) {
 
 void add_variables(const Machine& machine, Sightings& sightings, Sightings& later) {
   for (const auto& [name, value] : machine.environment) {
-    if (name == origin::library_path || !has_text(value, "/") ||
+    if (name == machine.path_variable() || !is_path(machine, value) ||
         contains(incidental_variables, name)) {
       continue;
     }
@@ -79,7 +81,7 @@ void add_variables(const Machine& machine, Sightings& sightings, Sightings& late
         !has_text(letters, "NV")) {
       continue;
     }
-    for (const std::string& entry : entries_of_variable(value)) {
+    for (const std::string& entry : entries_of_variable(machine, value)) {
       const std::string folder = folder_meant_by(machine, entry);
       if (!machine.is_folder(folder)) continue;
       add(sightings, {{folder, name, true}}, Lead::other_variable);
@@ -92,12 +94,12 @@ void add_variables(const Machine& machine, Sightings& sightings, Sightings& late
 void add_likely(const Machine& machine, const Target& target, const Library* library,
                 Sightings& sightings) {
   Strings prefixes;
-  if (!target.file.empty()) {
+  if (!target.file.empty() && target.loader != Loader::framework) {
     const std::string folder = parent_of(machine.real_path(target.file));
     add(sightings, {{folder, "beside the target", true}});
     prefixes = {folder, parent_of(folder)};
   }
-  for (const std::string_view pattern : likely_prefixes) {
+  for (const std::string_view pattern : machine.layout().likely_prefixes) {
     append(prefixes, folders_matching(machine, pattern));
   }
   Strings sites = sites_near(machine, target);
@@ -124,7 +126,8 @@ Sightings folders_to_survey(const Machine& machine, const Target& target, const 
   }
   for (const SearchStep step : own_search_steps()) {
     add(folders, step(machine, library != nullptr ? *library : runtime_library(),
-                      library != nullptr ? file_names(*library, {}) : Strings{name}));
+                      library != nullptr ? file_names(*library, {}, -1, machine.platform())
+                                         : Strings{name}));
   }
   append(folders, later);
   add_likely(machine, target, library, folders);
@@ -142,7 +145,9 @@ std::vector<Sighting> survey(const Machine& machine, const Target& target, const
     if (file_name(real) == "stubs" || !seen.insert(real).second) continue;
     for (const std::string& file : machine.names_in(real)) {
       const auto known = library != nullptr ? identify(file) : std::nullopt;
-      if (known ? known->library != library || known->part != nullptr : file != name) continue;
+      if (known ? known->library != library || known->part != nullptr
+                : (machine.is_windows() ? lower(file) : file) != name)
+        continue;
       folder.path = path_in(folder.place.folder, file);
       sightings.push_back(folder);
     }
@@ -150,8 +155,9 @@ std::vector<Sighting> survey(const Machine& machine, const Target& target, const
   return sightings;
 }
 
-Strings entries_of_variable(const std::string& value) {
-  return words(replace_all(" " + value, " -L", ":"), ":;");
+Strings entries_of_variable(const Machine& machine, const std::string& value) {
+  return machine.entries_of(value.starts_with("-L") ? replace_all(value.substr(2), " -L", ";")
+                                                    : replace_all(value, " -L", ";"));
 }
 
 Strings folders_spelt_in(const Machine& machine, const std::string& entry) {
@@ -208,18 +214,21 @@ Strings sites_near(const Machine& machine, const Target& target) {
 }
 
 Strings folders_in_variables(const Machine& machine) {
-  Strings names{std::string(origin::library_path), "PATH", "CONDA_PREFIX", "VIRTUAL_ENV", "HOME"};
+  Strings names{machine.path_variable(), "PATH", "CONDA_PREFIX",
+                "VIRTUAL_ENV",           "HOME", "PYTHONPATH"};
   append(names, Strings(std::begin(prefix_variables), std::end(prefix_variables)));
   Strings folders;
   for (const auto& [name, value] : machine.environment) {
     if (!contains(names, name) && !name.starts_with("CULOAD_") && !name.starts_with("FLAGS_")) {
       continue;
     }
-    for (const std::string& entry : words(value, ":;")) {
-      if (entry.starts_with('/')) add_once(folders, entry);
+    for (const std::string& entry : machine.entries_of(value)) {
+      if (entry.starts_with('/') || (machine.is_windows() && is_path(machine, entry))) {
+        folders.push_back(machine.absolute(entry));
+      }
     }
   }
-  return folders;
+  return without_repeats(folders);
 }
 
 }  // namespace cuload::impl

@@ -26,7 +26,7 @@ std::vector<Sighting> survey(const Machine& machine, const Target& target, const
                              const std::string& name);
 
 /// What may be folders in a search path, or in a linker's flags.
-Strings entries_of_variable(const std::string& value);
+Strings entries_of_variable(const Machine& machine, const std::string& value);
 
 /// The folders that an entry of a search path names once its slips are undone.
 Strings folders_spelt_in(const Machine& machine, const std::string& entry);

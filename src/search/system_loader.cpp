@@ -5,9 +5,9 @@
 #include "catalog/releases.hpp"
 #include "machine/patterns.hpp"
 #include "search/framework_loader.hpp"
-#include "search/glibc.hpp"
 #include "search/inspect.hpp"
 #include "search/linking.hpp"
+#include "search/process.hpp"
 #include "search/release.hpp"
 #include "support/lists.hpp"
 #include "support/paths.hpp"
@@ -65,9 +65,24 @@ class Prediction {
     // The interpreter is taken to work: only what it has loaded matters here.
     judged_lookups_ = process_.lookups.size();
     judged_objects_ = process_.objects.size();
+    if (machine_.is_windows()) enter_python();
     if (target_.loader == Loader::framework) preload(*target_.install.framework);
     root_ = process_.open(process_.find(machine_.absolute(target_.file), process_.program()));
     return true;
+  }
+
+  /// From Python 3.8 on, PATH does not count for what an extension module imports.
+  void enter_python() {
+    const Framework* framework = target_.install.framework;
+    process_.narrows_imports = lower(target_.file).ends_with(".pyd") &&
+                               (framework == nullptr || !framework->opens_core_itself);
+    // conda's Python keeps its environment's folder on the search.
+    const std::string conda = conda_prefix_holding(machine_, target_.file);
+    process_.added_folders = prefix_places(machine_, conda, "conda");
+    for (const std::string& folder : words(framework != nullptr ? framework->dll_folders : "")) {
+      process_.added_folders.push_back(
+          {path_in(target_.install.site, folder), "added by its import", true});
+    }
   }
 
   /// A framework loads some files by their paths before its core, which then finds them loaded.
@@ -76,14 +91,14 @@ class Prediction {
         first_file_matching(machine_, framework.opened_first, target_.install.site);
     if (!first.empty()) {
       // Where this fails, the framework tries again once the wheels are loaded.
-      GlibcProcess trial = process_;
+      PredictedProcess trial = process_;
       trial.open(trial.find(first, trial.program()));
       if (!any_where(trial.objects,
                      [](const LoadedObject& each) { return each.lacks_dependency; })) {
         process_ = std::move(trial);
       }
     }
-    for (const std::string& name : words(framework.preloaded)) {
+    for (const std::string& name : words(machine_.is_windows() ? "" : framework.preloaded)) {
       const Library& library = *find_library(name);
       judge_new(Severity::error);
       if (auto lookup = find_preloaded(process_, target_, library))
@@ -95,15 +110,17 @@ class Prediction {
   void open_need(const Need& need) {
     if (need.library == &driver_library()) return;
     if (target_.loader != Loader::framework) {
-      process_.open(process_.find_any(names_for(need, target_.cuda), root_));
+      process_.open(process_.find_any(names_for(need, target_.cuda, machine_.platform()), root_));
       return;
     }
     judge_new(Severity::error);
     const Framework& framework = *target_.install.framework;
     const Resolved* linked = outcome_.find(*need.library);
-    if (linked != nullptr && linked->needed_directly && !framework.bare_names) return;
+    if (linked != nullptr && linked->needed_directly &&
+        (!framework.bare_names || machine_.is_windows()))
+      return;
     process_.open(find_as_framework(process_, target_, need, root_));
-    judge_new(severity_for(framework, *need.library));
+    judge_new(need.optional ? severity_for(framework, *need.library) : Severity::error);
   }
 
   /// That of the nearest library that belongs to only one.
@@ -134,7 +151,7 @@ class Prediction {
   }
 
   void open_driver() {
-    const std::string name = names_for({&driver_library()}, {}).front();
+    const std::string name = driver_file_name(machine_.platform());
     if (outcome_.find(driver_library()) != nullptr) return;
     const Resolved* runtime = outcome_.find(runtime_library());
     const auto requester =
@@ -152,6 +169,13 @@ class Prediction {
            });
   }
 
+  /// A wheel that carries only the main file expects the rest to be installed as any library is.
+  [[nodiscard]] bool is_bundled(const std::string& main) const {
+    const Framework* framework = target_.install.framework;
+    return framework != nullptr && parent_of(main) == parent_of(target_.file) &&
+           any_where(framework->needs, [](const FrameworkNeed& each) { return each.if_bundled; });
+  }
+
   void open_parts(ObjectId main, const KnownFile& known) {
     const std::string path = process_.objects[main].path;
     const Version version = version_in_file(machine_, path);
@@ -161,11 +185,12 @@ class Prediction {
     std::vector<Attempt> attempts;
     for (const Part* part : parts_of(*known.library, known.suffix.major)) {
       if (part->optional) continue;
-      const std::string name = part_file_name(*part, {known.suffix.major});
+      const std::string name = part_file_name(*part, {known.suffix.major}, machine_.platform());
       // cuDNN 8 asks for its parts by soname, and cuDNN 9 by the fullest name first.
       Lookup lookup = process_.find_any(
-          known.suffix.major < 9 ? Strings{name}
-                                 : part_names(*part, version.known() ? version : known.suffix),
+          known.suffix.major < 9
+              ? Strings{name}
+              : part_names(*part, version.known() ? version : known.suffix, machine_.platform()),
           main);
       const bool of_other_major =
           lookup.found() &&
@@ -180,7 +205,13 @@ class Prediction {
         found.push_back(std::move(lookup));
       }
     }
-    if (!missing.empty()) {
+    if (!missing.empty() && is_bundled(path)) {
+      outcome_.add({{.name = missing.front(), .reason = "was not found", .asked_by = target_.file},
+                    need_for(known),
+                    severity,
+                    missing.front(),
+                    attempts});
+    } else if (!missing.empty()) {
       const Fault fault{
           FaultKind::part_missing,
           missing.front(),
@@ -190,6 +221,12 @@ class Prediction {
           process_.objects[main].place};
       outcome_.add({fault, need_for(known), severity, missing.front(), attempts});
     }
+    // A part that links to the driver is opened only for work on a GPU.
+    const std::string driver = driver_file_name(machine_.platform());
+    std::erase_if(found, [&](const Lookup& lookup) {
+      return lookup.found() && !process_.loaded_as(driver) &&
+             contains(machine_.elf(lookup.attempts.back().path).needed, driver);
+    });
     for (Lookup& lookup : found) process_.open(std::move(lookup));
     judge_new(Severity::error);
   }
@@ -202,9 +239,12 @@ class Prediction {
         return each.major == known.suffix.major && each.names_cuda;
       });
       const auto requester =
-          part != nullptr ? process_.loaded_as(part_file_name(*part, {part->major})) : std::nullopt;
-      process_.open(process_.find_any(names_for({find_library(companion.library)}, outcome_.cuda),
-                                      requester ? requester : main));
+          part != nullptr
+              ? process_.loaded_as(part_file_name(*part, {part->major}, machine_.platform()))
+              : std::nullopt;
+      process_.open(process_.find_any(
+          names_for({find_library(companion.library)}, outcome_.cuda, machine_.platform()),
+          requester ? requester : main));
       judge_new(companion.aborts_without ? Severity::warning : Severity::note);
     }
   }
@@ -232,7 +272,8 @@ class Prediction {
   }
 
   void judge_lookup(const Lookup& lookup, Severity severity) {
-    const std::string name = file_name(lookup.name);
+    const std::string name =
+        machine_.is_windows() ? lower(file_name(lookup.name)) : file_name(lookup.name);
     const auto known = identify(name);
     const auto asking = known_file(lookup.requester);
     const std::string requester = lookup.requester ? process_.objects[*lookup.requester].path : "";
@@ -243,8 +284,10 @@ class Prediction {
       fault = process_.fault_of(lookup);
     } else if (known) {
       // A file that is asked for by its versioned name may be of any CUDA whose name that is.
-      const bool name_decides = known->library->role == Role::toolkit && known->suffix.known() &&
-                                !contains(file_names(*known->library, {outcome_.cuda.major}), name);
+      const bool name_decides =
+          known->library->role == Role::toolkit && known->suffix.known() &&
+          !contains(file_names(*known->library, {outcome_.cuda.major}, -1, machine_.platform()),
+                    name);
       fault = release_fault(machine_, path, name,
                             known->part != nullptr ? Need{known->library} : need_for(*known),
                             name_decides ? Version{} : outcome_.cuda);
@@ -294,7 +337,7 @@ class Prediction {
     };
     mark_broken(fault.file);
     // A library only opens the driver, and loads without one.
-    if (fault.name != names_for({&driver_library()}, {}).front()) mark_broken(fault.asked_by);
+    if (fault.name != driver_file_name(machine_.platform())) mark_broken(fault.asked_by);
     outcome_.add({fault, victim_of(fault, requester), severity, fault.name,
                   lookup != nullptr ? lookup->attempts : std::vector<Attempt>{}});
   }
@@ -365,7 +408,7 @@ class Prediction {
 
   const Machine& machine_;
   const Target& target_;
-  GlibcProcess process_;
+  PredictedProcess process_;
   Outcome outcome_;
   std::optional<ObjectId> root_;
   std::map<const Library*, ObjectId> objects_;

@@ -46,10 +46,14 @@ void add_need(std::vector<Need>& needs, const Need& need) {
 
 }  // namespace
 
-Strings names_for(const Need& need, Version cuda) {
+std::string driver_file_name(Platform platform) {
+  return names_for({&driver_library()}, {}, platform).front();
+}
+
+Strings names_for(const Need& need, Version cuda, Platform platform) {
   const int major = need.library->role == Role::driver ? -1 : need.version.major;
   return file_names(*need.library, need.library->role == Role::toolkit ? cuda : Version{cuda.major},
-                    major);
+                    major, platform);
 }
 
 std::string describe(const Need& need, Version cuda) {

@@ -28,6 +28,7 @@ struct FrameworkInstall {
   std::string python{};
   bool has_cuda = false;
   bool by_conda = false;
+  bool is_hollow = false;  ///< Its package is recorded, and its version file is gone.
   std::optional<Package> gpu_package{};
   std::optional<Package> cpu_package{};       ///< Where the build without CUDA has another name.
   std::vector<Requirement> requirements{};    ///< Of NVIDIA's wheels.
@@ -48,7 +49,10 @@ struct Target {
 };
 
 /// The file names that satisfy a need, the best first.
-Strings names_for(const Need& need, Version cuda);
+Strings names_for(const Need& need, Version cuda, Platform platform = Platform::posix);
+
+/// libcuda.so.1, or nvcuda.dll.
+std::string driver_file_name(Platform platform);
 
 /// "cuDNN 8 for CUDA 11", "cuBLAS for CUDA 12".
 std::string describe(const Need& need, Version cuda);

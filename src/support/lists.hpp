@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <iterator>
+#include <set>
+#include <vector>
 
 namespace cuload::impl {
 
@@ -25,6 +27,14 @@ bool any_where(const List& list, Predicate matches) {
 template <class List, class More>
 void append(List& list, const More& more) {
   list.insert(list.end(), std::begin(more), std::end(more));
+}
+
+/// For a list that may be long. Keeps the first of each.
+template <class List>
+List without_repeats(List list) {
+  std::set<typename List::value_type> seen;
+  std::erase_if(list, [&](const auto& each) { return !seen.insert(each).second; });
+  return list;
 }
 
 template <class List, class Value>

@@ -7,7 +7,11 @@
 
 namespace cuload::impl {
 
-inline bool is_absolute(std::string_view path) { return path.starts_with('/'); }
+inline bool has_drive(std::string_view path) {
+  return path.size() >= 3 && path.substr(1, 2) == ":/";
+}
+
+inline bool is_absolute(std::string_view path) { return path.starts_with('/') || has_drive(path); }
 
 inline std::string file_name(std::string_view path) {
   return std::string(path.substr(path.rfind('/') + 1));
@@ -16,7 +20,8 @@ inline std::string file_name(std::string_view path) {
 inline std::string parent_of(std::string_view path) {
   const size_t slash = path.rfind('/');
   if (slash == std::string_view::npos) return ".";
-  return std::string(path.substr(0, slash == 0 ? 1 : slash));
+  return std::string(
+      path.substr(0, slash == 0 || (slash == 2 && has_drive(path)) ? slash + 1 : slash));
 }
 
 inline std::string path_in(std::string_view folder, std::string_view name) {

@@ -82,7 +82,7 @@ TEST_CASE("a DLL that imports nothing is sound") {
 TEST_CASE("a DLL's imports, exports, constants and GPU code") {
   const Machine machine("", {});
   const std::string path = sample();
-  const Symbols& symbols = machine.symbols(path);
+  const SymbolTable& symbols = machine.symbols(path);
   REQUIRE(symbols.readable());
   Strings imports;
   for (const Import& import : symbols.imports()) {

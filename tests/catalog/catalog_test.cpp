@@ -25,7 +25,7 @@ TEST_CASE("file names on Linux and Windows") {
       {"cusolver", {11, 0}, "libcusolver.so.10", "cusolver64_10.dll"},
       {"cusparse", {13}, "libcusparse.so.12", "cusparse64_12.dll"},
       {"nvrtc", {11, 8}, "libnvrtc.so.11.2", "nvrtc64_112_0.dll"},
-      {"nvjitlink", {13}, "libnvJitLink.so.13", "nvJitLink_130_0.dll"},
+      {"nvjitlink", {13}, "libnvJitLink.so.13", "nvjitlink_130_0.dll"},
       {"cudnn", {9, 0}, "libcudnn.so.7", "cudnn64_7.dll"},
       {"cudnn", {13}, "libcudnn.so.9", "cudnn64_9.dll"},
       {"cuda", {12}, "libcuda.so.1", "nvcuda.dll"},
@@ -34,6 +34,8 @@ TEST_CASE("file names on Linux and Windows") {
     CHECK(file_names(*find_library(row.library), row.cuda) == Strings{row.posix});
     CHECK(file_names(*find_library(row.library), row.cuda, -1, Platform::windows) ==
           Strings{row.windows});
+    CHECK(identify(upper(row.windows))->library == find_library(row.library));
+    CHECK(identify(row.windows)->suffix == identify(row.posix)->suffix);
   }
   const Library& cudnn = *find_library("cudnn");
   CHECK(file_names(cudnn, {12}) == Strings{"libcudnn.so.9", "libcudnn.so.8"});

@@ -27,7 +27,7 @@ void check_commands(const std::string& name) {
     return run({name, "-c", command + "; printenv LD_LIBRARY_PATH"}, environment).output;
   };
   for (const std::string& folder : awkward_names) {
-    const std::string prepend = cure_command(shell, prepending({folder}));
+    const std::string prepend = cure_command(shell, prepending(Machine("", {}), {folder}));
     INFO(prepend);
     CHECK(printable(prepend) == prepend);
     CHECK(value_after(prepend, {}) == folder + "\n");
@@ -41,7 +41,8 @@ void check_commands(const std::string& name) {
             .empty());
 
   home.write(".config/fish/config.fish", "");
-  const Fix fix = cure_fix(shell, Machine(home.root(), {}), prepending({"/it's a\\n/lib"}));
+  const Fix fix =
+      cure_fix(shell, Machine(home.root(), {}), prepending(Machine("", {}), {"/it's a\\n/lib"}));
   value_after(fix.permanent, {});
   CHECK(home.read(".bashrc") + home.read(".zshrc") + home.read(".config/fish/config.fish") ==
         fix.command + "\n");
@@ -62,8 +63,8 @@ TEST_CASE("commands run as printed in fish") {
 }
 
 TEST_CASE("cures in a row are the same as their sum") {
-  const std::vector<Cure> cures{prepending({"/a"}),
-                                prepending({"/b"}),
+  const std::vector<Cure> cures{prepending(Machine("", {}), {"/a"}),
+                                prepending(Machine("", {}), {"/b"}),
                                 {"", {{Edit::Kind::set, "LD_LIBRARY_PATH", {"/c"}}}},
                                 {"", {{Edit::Kind::unset, "LD_LIBRARY_PATH"}}},
                                 {"", {{Edit::Kind::unset, "OTHER"}}}};

@@ -46,7 +46,9 @@ TEST_CASE("an interpreter's site-packages follow its environment") {
   root.link("/venv/lib64", "lib");
   root.write("/venv/pyvenv.cfg", "home = /usr/bin\r\ninclude-system-site-packages = false\r\n");
   const Machine machine(root.root(), {{"HOME", "/home"}, {"PATH", "/usr/bin"}});
-  CHECK(sites_of(machine, "/venv/bin/python") == Strings{"/venv/lib/python3.11/site-packages"});
+  Machine chosen = machine;
+  chosen.python = python_meant_by(machine, "/venv");
+  CHECK(active_sites(chosen) == Strings{"/venv/lib/python3.11/site-packages"});
   CHECK(active_sites(machine) ==
         Strings{"/home/.local/lib/python3.11/site-packages", "/usr/lib/python3/dist-packages"});
 }

@@ -1,11 +1,10 @@
 // Random library trees, with the prediction held against the real loader.
-#include "search/glibc.hpp"
-
 #include <random>
 #include <set>
 
 #include "catch.hpp"
 #include "search/linking.hpp"
+#include "search/process.hpp"
 #include "support/lists.hpp"
 #include "support/paths.hpp"
 #include "tiny.hpp"
@@ -119,7 +118,7 @@ TEST_CASE("the prediction agrees with glibc on random trees") {
     INFO("seed " << seed << ": " << real.errors);
 
     const Machine machine("", tree.environment);
-    GlibcProcess process(machine);
+    PredictedProcess process(machine);
     process.start(program);
     bool starts = !any_where(process.lookups, [](const Lookup& each) { return !each.object; });
     std::set<std::string> predicted;
@@ -146,7 +145,7 @@ TEST_CASE("the system's own programs are predicted to start, with the libraries 
   const Machine machine("", {});
   for (const std::string& program :
        {std::string("/bin/bash"), std::string("/bin/ls"), program_path()}) {
-    GlibcProcess process(machine);
+    PredictedProcess process(machine);
     process.start(program);
     const std::string real = run({"ldd", program}).output;
     for (ObjectId id = 0; id < process.objects.size(); ++id) {

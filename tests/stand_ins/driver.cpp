@@ -8,6 +8,7 @@
 #include <fstream>
 #include <map>
 #include <sstream>
+#include <thread>
 #include <utility>
 #include <vector>
 
@@ -82,7 +83,7 @@ int stand_in_enter(const char* function) {
   if (fault == "abort" || fault == "exit") std::printf("last words from %s\n", function);
   if (fault == "abort") std::abort();
   if (fault == "exit") _exit(0);
-  while (fault == "hang") pause();
+  while (fault == "hang") std::this_thread::sleep_for(std::chrono::hours(1));
   return static_cast<int>(std::strtol(fault.c_str(), nullptr, 10));
 }
 

@@ -13,7 +13,11 @@
 #include <cstddef>
 #include <string>
 
+#ifdef _WIN32
+#define STAND_IN extern "C"  // MinGW exports every name.
+#else
 #define STAND_IN extern "C" __attribute__((visibility("default")))
+#endif
 
 /// Begins a function: it does what STAND_IN says of it.
 #define ENTER() \

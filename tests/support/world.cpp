@@ -3,6 +3,7 @@
 #include "catalog/finding_codes.hpp"
 #include "catalog/releases.hpp"
 #include "catch.hpp"
+#include "diagnostics/taking_stock.hpp"
 #include "search/installed_target.hpp"
 #include "support/lists.hpp"
 #include "support/paths.hpp"
@@ -178,6 +179,10 @@ Machine World::machine() const {
 
 Verdict World::verdict() const {
   Verdict verdict = diagnose(machine(), target, {level, Shell::bash, true});
+  // Each state of the machine is replayed once, since that takes far longer than the check.
+  if (const std::string said = to_json(verdict.report); std::exchange(replayed_, said) != said) {
+    check_replay(machine(), target, {level, Shell::bash, true}, verdict.report);
+  }
   for (const Finding& finding : verdict.report.findings) {
     INFO(to_text(verdict.report));
     CHECK(find_finding_code(finding.code) != nullptr);
@@ -186,12 +191,30 @@ Verdict World::verdict() const {
   return verdict;
 }
 
-std::string World::codes(Severity least) const {
+std::string codes_in(const Report& report, Severity least) {
   Strings codes;
-  for (const Finding& finding : report().findings) {
+  for (const Finding& finding : report.findings) {
     if (finding.severity <= least) codes.push_back(finding.code);
   }
   return join(codes, " ");
+}
+
+void check_replay(const Machine& machine, const Target& target, const DiagnoseOptions& options,
+                  const Report& report) {
+  // A snapshot is taken from outside any process.
+  if (machine.process || machine.loader_path() != machine.variable(machine.path_variable())) return;
+  Snapshot snapshot = take_stock(machine, {{machine, target}}, report, {});
+  // With no home there is nothing to mask, so the target's paths still hold.
+  const std::string variable(machine.layout().home_variable);
+  snapshot.machine.environment.erase(variable);
+  Snapshot read = read_snapshot(write_snapshot(snapshot, {}));
+  if (machine.environment.contains(variable))
+    read.machine.environment[variable] = machine.variable(variable);
+  read.machine.observed = read.observations.front();
+  const Report again = diagnose(read.machine, target, options).report;
+  // Only a GPU's UUID is masked.
+  if (!has_text(to_json(report), "GPU-")) CHECK(to_text(again) == to_text(report));
+  CHECK(codes_in(again, Severity::note) == codes_in(report, Severity::note));
 }
 
 Status World::status_when_cured() const {

@@ -11,6 +11,9 @@ inline const std::string home_cudnn = "/home/user/cudnn/lib";
 inline const std::string venv_site = "/home/user/venv/lib/python3.11/site-packages";
 inline const std::string conda_prefix = "/opt/conda/envs/ocr";
 
+/// The codes of the findings that are at least this grave, in order, joined by spaces.
+std::string codes_in(const Report& report, Severity least = Severity::warning);
+
 class World : public Scratch {
  public:
   /// Healthy: one GPU of compute capability 8.6, driver 575, CUDA 12.9 with cuDNN 9.10.2 in the
@@ -57,13 +60,21 @@ class World : public Scratch {
   [[nodiscard]] Verdict verdict() const;
   [[nodiscard]] Report report() const { return verdict().report; }
 
-  /// The codes of the findings that are at least this grave, in order, joined by spaces.
-  [[nodiscard]] std::string codes(Severity least = Severity::warning) const;
+  [[nodiscard]] std::string codes(Severity least = Severity::warning) const {
+    return codes_in(report(), least);
+  }
   [[nodiscard]] std::string text_report() const { return to_text(report()); }
 
   /// The status once the report's cure is carried out.
   [[nodiscard]] Status status_when_cured() const;
+
+ private:
+  mutable std::string replayed_;
 };
+
+/// Checks that a snapshot of the machine gives the report's findings again.
+void check_replay(const Machine& machine, const Target& target, const DiagnoseOptions& options,
+                  const Report& report);
 
 inline const Strings usual_needs{"libcudart.so.12", "libcublas.so.12", "libcudnn.so.9"};
 

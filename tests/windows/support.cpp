@@ -48,6 +48,8 @@ void Folder::copy(std::string_view path, const std::string& from) const {
   write(path, read_file(from));
 }
 
+void Folder::remove(std::string_view path) const { remove_all(at(path)); }
+
 std::string deep_folders() { return join(Strings(4, std::string(80, 'd')), "/"); }
 
 std::string read_file(const std::string& path) {
@@ -61,7 +63,10 @@ std::string built(std::string_view path) {
 
 std::string with_backslashes(const std::string& path) { return replace_all(path, "/", "\\"); }
 
-Ran run(const Strings& command, Environment changes, std::string_view input) {
+namespace {
+
+Ran run_line(const std::string& program, const std::string& line, Environment changes,
+             std::string_view input) {
   changes.merge(current_environment());
   const Folder streams;
   const Handle output = open_file(native_path(streams.at("output")), GENERIC_WRITE, CREATE_NEW);
@@ -69,13 +74,22 @@ Ran run(const Strings& command, Environment changes, std::string_view input) {
   must(CreatePipe(&ends[0], &ends[1], nullptr, static_cast<DWORD>(input.size())));
   const Handle reading(ends[0]);
   must(write_all(Handle(ends[1]).get(), input));
-  Strings shown = command;
-  shown.front() = with_backslashes(shown.front());
   const Process process =
-      start({command.front(), command_line_of(shown), {reading.get(), output.get(), output.get()}},
-            changes);
+      start({program, line, {reading.get(), output.get(), output.get()}}, changes);
   WaitForSingleObject(process.handle.get(), INFINITE);
   return {process.exit_code(), read_file(streams.at("output"))};
+}
+
+}  // namespace
+
+Ran run(const Strings& command, Environment changes, std::string_view input) {
+  Strings shown = command;
+  shown.front() = with_backslashes(shown.front());
+  return run_line(command.front(), command_line_of(shown), std::move(changes), input);
+}
+
+Ran run_in_cmd(const std::string& line, const Environment& changes) {
+  return run_line(current_variable("COMSPEC"), text("cmd /d /s /c \"{}\"", line), changes, {});
 }
 
 Ran run_helper(Strings arguments, const Environment& changes, std::string_view input) {

@@ -26,6 +26,8 @@ class Folder {
   void write(std::string_view path, std::string_view contents) const;
   void copy(std::string_view path, const std::string& from) const;
 
+  void remove(std::string_view path) const;
+
  private:
   std::string root_;
 };
@@ -47,6 +49,9 @@ struct Ran {
 
 /// Runs in this process's environment with these changes, and reads `input` from a pipe.
 Ran run(const Strings& command, Environment changes = {}, std::string_view input = {});
+
+/// `run` for a line as it is typed into cmd.
+Ran run_in_cmd(const std::string& line, const Environment& changes);
 
 /// `run` for child.exe, whose first argument says what it does.
 Ran run_helper(Strings arguments, const Environment& changes = {}, std::string_view input = {});

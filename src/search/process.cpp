@@ -1,5 +1,6 @@
-#include "search/glibc.hpp"
+#include "search/process.hpp"
 
+#include "catalog/windows.hpp"
 #include "machine/hardware.hpp"
 #include "search/inspect.hpp"
 #include "support/limits.hpp"
@@ -24,7 +25,7 @@ Reaction reaction_to(const Machine& machine, const std::string& path,
 /// The folder's builds for this CPU's x86-64 levels, the highest first, then the folder itself.
 Strings with_hwcaps(const Machine& machine, const std::string& folder) {
   Strings folders;
-  if (machine.is_folder(path_in(folder, "glibc-hwcaps"))) {
+  if (!machine.is_windows() && machine.is_folder(path_in(folder, "glibc-hwcaps"))) {
     for (const int level : {4, 3, 2}) {
       if (missing_for_x86_level(machine, level).empty()) {
         folders.push_back(path_in(folder, text("glibc-hwcaps/x86-64-v{}", level)));
@@ -44,7 +45,7 @@ bool is_bystander(const Machine& machine, const Attempt& attempt) {
 
 }  // namespace
 
-GlibcProcess::GlibcProcess(const Machine& machine) : machine_(&machine) {
+PredictedProcess::PredictedProcess(const Machine& machine) : machine_(&machine) {
   const auto add_resident = [&](const std::string& path, const std::string& name) {
     objects.push_back({.path = path,
                        .names = {name},
@@ -59,10 +60,12 @@ GlibcProcess::GlibcProcess(const Machine& machine) : machine_(&machine) {
       add_resident(module.path, module.soname);
     }
   }
-  add_resident(std::string(machine.cpu->interpreter), file_name(machine.cpu->interpreter));
+  if (!machine.is_windows()) {
+    add_resident(std::string(machine.cpu->interpreter), file_name(machine.cpu->interpreter));
+  }
 }
 
-std::optional<ObjectId> GlibcProcess::start(const std::string& program) {
+std::optional<ObjectId> PredictedProcess::start(const std::string& program) {
   const ObjectId first = objects.size();
   if (!program.empty()) {
     program_ = first;
@@ -71,7 +74,8 @@ std::optional<ObjectId> GlibcProcess::start(const std::string& program) {
     objects.push_back({.path = machine_->real_path(program)});
   }
   const std::pair<std::string, std::string_view> preloads[] = {
-      {ignores_environment_ ? "" : machine_->variable(origin::preload), origin::preload},
+      {ignores_environment_ || machine_->is_windows() ? "" : machine_->variable(origin::preload),
+       origin::preload},
       {machine_->contents("/etc/ld.so.preload"), "ld.so.preload"}};
   for (const auto& [list, label] : preloads) {
     for (const std::string& name : words(list, ": \t\n")) {
@@ -86,35 +90,20 @@ std::optional<ObjectId> GlibcProcess::start(const std::string& program) {
   return program_;
 }
 
-std::optional<ObjectId> GlibcProcess::loaded_as(const std::string& name) const {
+std::optional<ObjectId> PredictedProcess::loaded_as(const std::string& name) const {
   const auto* object =
       first_where(objects, [&](const LoadedObject& each) { return contains(each.names, name); });
   if (object == nullptr || name.empty()) return std::nullopt;
   return static_cast<ObjectId>(object - objects.data());
 }
 
-bool GlibcProcess::is_late(ObjectId id) const {
+bool PredictedProcess::is_late(ObjectId id) const {
   const LoadedObject& object = objects[id];
   return object.opened_late || (object.requester && is_late(*object.requester));
 }
 
-Places GlibcProcess::rpath_places(std::optional<ObjectId> requester) const {
-  Places places;
-  const auto add = [&](ObjectId id) {
-    const std::string& owner = objects[id].path;
-    append(places,
-           search_path_places(*machine_, machine_->elf(owner).rpath.value_or(""), "RPATH", owner));
-  };
-  for (auto id = requester; id && id != program_;
-       id = objects[*id].opened_late ? std::nullopt : objects[*id].requester) {
-    add(*id);
-  }
-  if (program_) add(*program_);
-  return places;
-}
-
 /// True where the search is over, for better or worse.
-bool GlibcProcess::search(const Places& places, Lookup& lookup) const {
+bool PredictedProcess::search(const Places& places, Lookup& lookup) const {
   for (const Place& place : places) {
     Attempt attempt{place};
     for (const std::string& folder : with_hwcaps(*machine_, place.folder)) {
@@ -132,7 +121,8 @@ bool GlibcProcess::search(const Places& places, Lookup& lookup) const {
   return false;
 }
 
-Lookup GlibcProcess::find(const std::string& name, std::optional<ObjectId> requester) const {
+Lookup PredictedProcess::find(const std::string& name, std::optional<ObjectId> requester,
+                              bool is_import) const {
   Lookup lookup{name, requester};
   const std::string owner = requester ? objects[*requester].path : "";
   if (has_text(name, "/")) {
@@ -151,29 +141,15 @@ Lookup GlibcProcess::find(const std::string& name, std::optional<ObjectId> reque
     return lookup;
   }
 
-  const Elf& asking = machine_->elf(owner);
-  const std::string library_path = ignores_environment_ ? "" : machine_->loader_path();
-  if ((!asking.runpath && search(rpath_places(requester), lookup)) ||
-      search(search_path_places(*machine_, library_path, origin::library_path,
-                                program_ ? objects[*program_].path : ""),
-             lookup) ||
-      search(search_path_places(*machine_, asking.runpath.value_or(""), "RUNPATH", owner),
-             lookup)) {
-    return lookup;
-  }
-  const Places defaults = default_places(*machine_);
-  // Only the cache's first answer is tried.
-  const Place cached = cache_places(*machine_, name).front();
-  const bool cached_in_default =
-      any_where(defaults, [&](const Place& each) { return is_inside(cached.folder, each.folder); });
-  if (asking.skips_default_folders && cached_in_default) return lookup;
-  if (!search({cached}, lookup) && !asking.skips_default_folders) {
-    std::ignore = search(defaults, lookup);
+  if (machine_->is_windows()) {
+    search_as_windows(lookup, is_import);
+  } else {
+    search_as_glibc(lookup);
   }
   return lookup;
 }
 
-Lookup GlibcProcess::find_any(const Strings& names, std::optional<ObjectId> requester) const {
+Lookup PredictedProcess::find_any(const Strings& names, std::optional<ObjectId> requester) const {
   std::vector<Attempt> attempts;
   Lookup best;
   for (const std::string& name : names) {
@@ -192,11 +168,13 @@ Lookup GlibcProcess::find_any(const Strings& names, std::optional<ObjectId> requ
   return best;
 }
 
-std::optional<ObjectId> GlibcProcess::admit(Lookup lookup, bool late) {
+std::optional<ObjectId> PredictedProcess::admit(Lookup lookup, bool late) {
   if (lookup.found() && !lookup.object && objects.size() < limits::loaded_objects) {
     const Attempt& taken = lookup.attempts.back();
     const std::string real = machine_->real_path(taken.path);
-    const std::string& soname = machine_->elf(real).soname;
+    // Windows knows a loaded DLL by the name of its file.
+    const std::string soname =
+        machine_->is_windows() ? lower(file_name(taken.path)) : machine_->elf(real).soname;
     // One file is mapped once, whatever name it is asked for by.
     LoadedObject* object = first_where(objects, [&](const LoadedObject& each) {
       return (!each.is_resident || contains(each.names, soname)) &&
@@ -205,6 +183,10 @@ std::optional<ObjectId> GlibcProcess::admit(Lookup lookup, bool late) {
     if (object == nullptr) {
       object = &objects.emplace_back(
           LoadedObject{taken.path, {soname}, taken.place, lookup.requester, late});
+      object->opened_by_path = has_text(lookup.name, "/");
+      // Windows's own DLLs are taken to work.
+      object->is_resident = machine_->is_windows() && !identify(soname) &&
+                            is_inside(lower(real), lower(machine_->windows.system_folder));
     }
     add_once(object->names, lookup.name);
     lookup.object = static_cast<ObjectId>(object - objects.data());
@@ -212,10 +194,12 @@ std::optional<ObjectId> GlibcProcess::admit(Lookup lookup, bool late) {
   return lookups.emplace_back(std::move(lookup)).object;
 }
 
-void GlibcProcess::load_dependencies(ObjectId first) {
+void PredictedProcess::load_dependencies(ObjectId first) {
   for (ObjectId id = first; id < objects.size(); ++id) {
+    if (objects[id].is_resident) continue;
     for (const std::string& name : machine_->elf(objects[id].path).needed) {
-      if (const auto dependency = admit(find(name, id), false)) {
+      if (machine_->is_windows() && fits_any(name, api_sets)) continue;
+      if (const auto dependency = admit(find(name, id, true), false)) {
         objects[id].dependencies.push_back(*dependency);
       } else {
         objects[id].lacks_dependency = true;
@@ -224,14 +208,14 @@ void GlibcProcess::load_dependencies(ObjectId first) {
   }
 }
 
-std::optional<ObjectId> GlibcProcess::open(Lookup lookup) {
+std::optional<ObjectId> PredictedProcess::open(Lookup lookup) {
   const ObjectId first = objects.size();
   const auto id = admit(std::move(lookup), true);
   load_dependencies(first);
   return id;
 }
 
-Fault GlibcProcess::fault_of(const Lookup& lookup) const {
+Fault PredictedProcess::fault_of(const Lookup& lookup) const {
   const Attempt* met = lookup.stopped ? &lookup.attempts.back()
                                       : first_where(lookup.attempts, [&](const Attempt& each) {
                                           return each.fault && !is_bystander(*machine_, each);

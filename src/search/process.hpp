@@ -1,4 +1,4 @@
-// Predicts what glibc's loader does, from the files alone.
+// Predicts what the system's loader does, from the files alone.
 #pragma once
 
 #include <optional>
@@ -11,7 +11,7 @@
 
 namespace cuload::impl {
 
-/// An index into GlibcProcess::objects.
+/// An index into PredictedProcess::objects.
 using ObjectId = size_t;
 
 struct LoadedObject {
@@ -23,6 +23,7 @@ struct LoadedObject {
   bool is_resident = false;  ///< It was in the real process before the prediction began.
   bool lacks_dependency = false;
   std::vector<ObjectId> dependencies{};
+  bool opened_by_path = false;
 };
 
 struct Lookup {
@@ -38,17 +39,18 @@ struct Lookup {
   }
 };
 
-class GlibcProcess {
+class PredictedProcess {
  public:
   /// The running process where the machine describes one, else one with no program yet.
-  explicit GlibcProcess(const Machine& machine);
+  explicit PredictedProcess(const Machine& machine);
 
   /// Loads a program, what LD_PRELOAD names, and all that they link to. Without a program, only
   /// what LD_PRELOAD names.
   std::optional<ObjectId> start(const std::string& program);
 
   /// Searches for a name, or tries a path, and loads nothing.
-  [[nodiscard]] Lookup find(const std::string& name, std::optional<ObjectId> requester) const;
+  [[nodiscard]] Lookup find(const std::string& name, std::optional<ObjectId> requester,
+                            bool is_import = false) const;
 
   /// Tries each name or path in turn, and keeps the attempts of all.
   [[nodiscard]] Lookup find_any(const Strings& names, std::optional<ObjectId> requester) const;
@@ -70,7 +72,14 @@ class GlibcProcess {
   std::vector<LoadedObject> objects;
   std::vector<Lookup> lookups;  ///< In the loader's order: breadth first.
 
+  // On Windows, Python 3.8 and later search only these, and no PATH, for what a module imports.
+  bool narrows_imports = false;
+  Places added_folders;
+
  private:
+  void search_as_glibc(Lookup& lookup) const;
+  void search_as_windows(Lookup& lookup, bool is_import) const;
+  [[nodiscard]] std::optional<ObjectId> opened_with(ObjectId id) const;
   [[nodiscard]] Places rpath_places(std::optional<ObjectId> requester) const;
   [[nodiscard]] bool search(const Places& places, Lookup& lookup) const;
   std::optional<ObjectId> admit(Lookup lookup, bool late);

@@ -1,0 +1,46 @@
+// Predicts where glibc looks for a library.
+#include "search/process.hpp"
+#include "support/lists.hpp"
+#include "support/paths.hpp"
+
+namespace cuload::impl {
+
+Places PredictedProcess::rpath_places(std::optional<ObjectId> requester) const {
+  Places places;
+  const auto add = [&](ObjectId id) {
+    const std::string& owner = objects[id].path;
+    append(places,
+           search_path_places(*machine_, machine_->elf(owner).rpath.value_or(""), "RPATH", owner));
+  };
+  for (auto id = requester; id && id != program_;
+       id = objects[*id].opened_late ? std::nullopt : objects[*id].requester) {
+    add(*id);
+  }
+  if (program_) add(*program_);
+  return places;
+}
+
+void PredictedProcess::search_as_glibc(Lookup& lookup) const {
+  const std::string owner = lookup.requester ? objects[*lookup.requester].path : "";
+  const Elf& asking = machine_->elf(owner);
+  const std::string library_path = ignores_environment_ ? "" : machine_->loader_path();
+  if ((!asking.runpath && search(rpath_places(lookup.requester), lookup)) ||
+      search(search_path_places(*machine_, library_path, machine_->path_variable(),
+                                program_ ? objects[*program_].path : ""),
+             lookup) ||
+      search(search_path_places(*machine_, asking.runpath.value_or(""), "RUNPATH", owner),
+             lookup)) {
+    return;
+  }
+  const Places defaults = default_places(*machine_);
+  // Only the cache's first answer is tried.
+  const Place cached = cache_places(*machine_, lookup.name).front();
+  const bool cached_in_default =
+      any_where(defaults, [&](const Place& each) { return is_inside(cached.folder, each.folder); });
+  if (asking.skips_default_folders && cached_in_default) return;
+  if (!search({cached}, lookup) && !asking.skips_default_folders) {
+    std::ignore = search(defaults, lookup);
+  }
+}
+
+}  // namespace cuload::impl

@@ -1,0 +1,42 @@
+// Predicts where Windows looks for a DLL.
+#include "search/inspect.hpp"
+#include "search/process.hpp"
+#include "support/lists.hpp"
+#include "support/paths.hpp"
+
+namespace cuload::impl {
+
+/// The object that LoadLibrary was asked for, of which this one is a dependency, or itself.
+std::optional<ObjectId> PredictedProcess::opened_with(ObjectId id) const {
+  while (!objects[id].opened_late && objects[id].requester) id = *objects[id].requester;
+  return objects[id].opened_late ? std::optional(id) : std::nullopt;
+}
+
+void PredictedProcess::search_as_windows(Lookup& lookup, bool is_import) const {
+  const Machine& machine = *machine_;
+  const auto top = is_import && lookup.requester ? opened_with(*lookup.requester) : std::nullopt;
+  // A DLL that is opened by its path has its own folder searched for what it imports.
+  const bool by_path = top && objects[*top].opened_by_path;
+  const bool is_narrow = by_path ? narrows_imports : !machine.windows.searches_path;
+  Places places;
+  if (by_path) places.push_back({parent_of(objects[*top].path), "beside the DLL", true});
+  if (program_) places.push_back({parent_of(objects[*program_].path), "beside the program", true});
+  if (is_narrow) append(places, added_folders);
+  append(places, default_places(machine));
+  if (search(places, lookup)) return;
+
+  Places wide{{machine.working_folder, "working folder", true}};
+  append(wide, search_path_places(machine, machine.loader_path(), machine.path_variable(), ""));
+  if (!is_narrow) {
+    std::ignore = search(wide, lookup);
+    return;
+  }
+  Lookup on_path{lookup.name};
+  if (!search({wide.begin() + 1, wide.end()}, on_path) || !on_path.found()) return;
+  Attempt ignored = on_path.attempts.back();
+  ignored.fault = Fault{FaultKind::path_ignored, lookup.name, ignored.path,
+                        "lies in a folder of PATH, which this process does not search for DLLs"};
+  lookup.attempts.push_back(std::move(ignored));
+}
+
+}  // namespace cuload::impl
