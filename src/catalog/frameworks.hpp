@@ -57,7 +57,7 @@ struct Framework {
   std::string_view fallback_folder = {};  ///< Tried after the system's search.
   bool refuses_older_cudnn = false;       ///< Than the one that it was built with.
 
-  std::string_view dll_folders = {};  ///< Windows: it adds these to the search for DLLs.
+  std::string_view dll_folders = {};  ///< Windows: it searches these, and loads all their DLLs.
   bool opens_core_itself = false;     ///< Windows: not as a Python module, so PATH counts.
 
   std::string_view cpu_flag = {};

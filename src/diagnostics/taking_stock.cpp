@@ -144,7 +144,8 @@ class StockTaker {
     // A path can hold a variable that the shell did not expand, and that cuload does.
     for (const auto& [name, value] : machine_.environment) {
       const bool is_spelt = any_where(variables, [&, &inner = name](const auto& each) {
-        return has_text(each.second, "$" + inner) || has_text(each.second, "${" + inner + "}");
+        return has_text(each.second, "$" + inner) || has_text(each.second, "${" + inner + "}") ||
+               has_text(upper(each.second), "%" + inner + "%");
       });
       if (is_spelt && machine_.is_folder(value)) variables[name] = value;
     }

@@ -15,8 +15,7 @@ using Paths = std::set<std::string>;
 constexpr std::string_view system_paths =
     "/dev/* /proc/* /etc/* /run/.* /.* /lib /lib32 /lib64 /lib/* /lib64/* /usr/lib /usr/lib64 "
     "/usr/lib/*-linux-* /usr/lib/wsl/* /sys/module/* /sys/bus/pci/devices */conda-meta "
-    "*/glibc-hwcaps "
-    "*/python */python3 */python.exe /sys/*/driver";
+    "*/glibc-hwcaps */libnvidia-* */python */python3 */python.exe /sys/*/driver";
 
 bool is_foreign_device(const std::string& path, const std::string& contents) {
   return fits_pattern(path, "/sys/*/vendor") && trim(contents) != nvidia_vendor;

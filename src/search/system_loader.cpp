@@ -80,8 +80,14 @@ class Prediction {
     const std::string conda = conda_prefix_holding(machine_, target_.file);
     process_.added_folders = prefix_places(machine_, conda, "conda");
     for (const std::string& folder : words(framework != nullptr ? framework->dll_folders : "")) {
-      process_.added_folders.push_back(
-          {path_in(target_.install.site, folder), "added by its import", true});
+      const Place place{path_in(target_.install.site, folder), "the framework's own", true};
+      process_.added_folders.push_back(place);
+      for (const std::string& name : machine_.names_in(place.folder)) {
+        if (!lower(name).ends_with(".dll") || process_.loaded_as(lower(name))) continue;
+        Lookup lookup = process_.find(path_in(place.folder, name), process_.program());
+        lookup.attempts.back().place = place;
+        process_.open(std::move(lookup));
+      }
     }
   }
 

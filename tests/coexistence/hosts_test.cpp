@@ -91,3 +91,18 @@ TEST_CASE("a statically linked cudart works beside the libraries that cuload loa
   CHECK(output_with(empty.root()) == "cudaErrorNoDevice\n0\n");
   CHECK(output_with(release_path("lib")) == "cudaErrorNoDevice\n0\ncudaErrorNotReady\n");
 }
+
+TEST_CASE("run_check judges a program that contains cuload by its record, and by cuload's loader") {
+  const Scratch empty;
+  const Strings command{
+      built("bin/run_check"), "--for", host("outside_main"), "--gpus", "0", "--format", "json"};
+  const Ran healthy = run(command, {{"CULOAD_CURAND_DIR", release_path("lib")}});
+  CHECK(healthy.exit_code == 0);
+  CHECK_SAYS(healthy.output, R"("loader": "cuload")");
+  CHECK_SAYS(healthy.output, R"("name": "curand")");
+  CHECK_OMITS(healthy.output, R"("name": "cudnn")");
+
+  const Ran broken = run(command, {{"CULOAD_CURAND_DIR", empty.root()}});
+  CHECK(broken.exit_code == 1);
+  CHECK_SAYS(broken.output, "CULOAD_CURAND_DIR");
+}

@@ -113,6 +113,7 @@ def put_paddle_2(machine, version="2.6.1", cuda="11.8", cudnn="8.6.0", codes=COD
 def put_paddle_3(machine, version="3.0.0", cuda="12.6", cudnn="9.5.1", codes=CODES):
     settings = {"cuda_version": cuda, "cudnn_version": cudnn, "with_pip_cuda_libraries": "ON"}
     requires = [
+        f"{wheel_name('cuda_runtime', cuda)}=={cuda}.1",
         f"{wheel_name('cublas', cuda)}=={cuda}.1",
         f"{wheel_name('cudnn', cuda)}=={cudnn}.70",
     ]

@@ -82,6 +82,7 @@ TEST_CASE("cpu-only-build, and the conflict where both builds are installed") {
   for (const char* name : {"paddlepaddle", "paddlepaddle_gpu"}) {
     world.write(text("{}/{}-2.6.1.dist-info/RECORD", world.target.install.site, name), "");
   }
+  world.target = installed_target(world.machine(), "paddle");
   CHECK(world.codes() == "conflicting-packages");
 }
 

@@ -238,8 +238,13 @@ TEST_CASE("Windows: PyTorch finds the libraries that it carries") {
   world.put_toolkit(windows_site + "/torch/lib", 12);
   world.put_cudnn(windows_site + "/torch/lib", 9, 12);
   world.target = installed_target(world.machine(), "torch");
+  INFO(world.said());
   CHECK(world.codes().empty());
-  CHECK(world.verdict().report.libraries.size() == 3);
+  CHECK_SAYS(world.said(), "torch/lib/cudnn64_9.dll");
+
+  world.put(windows_site + "/torch/lib", "fbgemm.dll", {"vcomp140.dll"});
+  CHECK(world.codes() == "dependency-missing");
+  CHECK_SAYS(world.said(), "Visual C++");
 }
 
 TEST_CASE("Windows: entries of PATH as people type them") {

@@ -151,3 +151,23 @@ TEST_CASE("needs are read as users type them") {
     CHECK_THROWS_AS(parse_cuda(typed), std::invalid_argument);
   }
 }
+
+TEST_CASE("TensorRT's wheel is found, though it lies outside the folder nvidia") {
+  World world;
+  world.put(venv_site + "/tensorrt_libs", {"libnvinfer.so.10"});
+  const std::string folder = world.record_wheel("tensorrt-cu12-libs", "10.3.0", "tensorrt_libs");
+  CHECK(resolved(world, "tensorrt").path == folder + "/libnvinfer.so.10");
+}
+
+TEST_CASE("cuDNN loads without a driver, although one of its parts links to it") {
+  World world;
+  world.remove_gpus();
+  world.remove_matching(world.system_folder, "libcuda");
+  world.remove_matching(toolkit_folder, "libcudnn_engines_runtime_compiled");
+  world.put(toolkit_folder, {"libcudnn_engines_runtime_compiled.so.9", "", {"libcuda.so.1"}},
+            "9.10.2");
+  world.ldconfig();
+  CHECK_FALSE(resolved(world, "cudnn").files.empty());
+  world.target.gpus = 0;
+  CHECK(world.codes().empty());
+}
