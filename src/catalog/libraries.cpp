@@ -316,8 +316,9 @@ Strings file_names(const Library& library, Version cuda, int major, Platform pla
       if (release < naming.first_cuda || release > naming.last_cuda) continue;
       // Most names are the same for every minor.
       if (!has_text(naming.posix_suffix, "{Y}") &&
-          contains(spelt, std::pair(&naming, release.major)))
+          contains(spelt, std::pair(&naming, release.major))) {
         continue;
+      }
       spelt.emplace_back(&naming, release.major);
       const std::string suffix = with_cuda(naming.posix_suffix, release);
       if (major >= 0 && Version::parse(suffix).value_or(Version{}).major != major) continue;
@@ -342,8 +343,9 @@ std::vector<int> cuda_majors_of(const Library& library, int major) {
       return naming.first_cuda.major <= cuda && cuda <= naming.last_cuda.major &&
              (major < 0 || major == parse_int(own).value_or(cuda));
     };
-    if ((cuda <= newest || cuda == major) && any_where(library.namings, has_that_name))
+    if ((cuda <= newest || cuda == major) && any_where(library.namings, has_that_name)) {
       majors.push_back(cuda);
+    }
   }
   return majors;
 }

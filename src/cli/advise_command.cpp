@@ -35,8 +35,8 @@ Asked parse_subject(const std::string& subject) {
     return leading_version(each).known();
   });
   const std::string name = join({pieces.begin(), version}, "-");
-  const Asked asked{find_framework(name.substr(0, name.find('['))),
-                    version != pieces.end() ? *version : ""};
+  Asked asked{find_framework(name.substr(0, name.find('['))),
+              version != pieces.end() ? *version : ""};
   if (asked.framework == nullptr) {
     throw std::invalid_argument(text("'{}' is not a framework that cuload knows ({}).", subject,
                                      prose_list(framework_names())));
@@ -59,16 +59,18 @@ class Advice {
     }
     const bool assumes_only_gpu =
         session.question.assumed_drivers.empty() && !session.question.assumed_gpus.empty();
-    if (assumes_only_gpu && !kernel_module_version(session.machine()).known())
+    if (assumes_only_gpu && !kernel_module_version(session.machine()).known()) {
       limits_.driver_cuda = {};
+    }
     if (!knows_hardware) limits_ = {.python = limits_.python};
     limits_.installed_cuda = cuda;
     builds_ = fitting_builds(framework_.name, limits_);
     if (!asked.version.empty()) decode(asked.version);
-    if (session.machine().cpu != &cpus[0] || session.machine().system != System::linux_kernel)
+    if (session.machine().cpu != &cpus[0] || session.machine().system != System::linux_kernel) {
       remarks_.emplace_back(
           "The tables are for Linux on x86-64. This machine is another kind, for which a build may "
           "differ or not exist.");
+    }
     if (builds_.empty()) explain_misfits();
   }
 
@@ -115,8 +117,9 @@ class Advice {
  private:
   /// A build must fit each of several assumed machines.
   void add_limits(const BuildLimits& more) {
-    if (!limits_.driver_cuda.known() || more.driver_cuda < limits_.driver_cuda)
+    if (!limits_.driver_cuda.known() || more.driver_cuda < limits_.driver_cuda) {
       limits_.driver_cuda = more.driver_cuda;
+    }
     for (const Version capability : more.capabilities) add_once(limits_.capabilities, capability);
     limits_.python = more.python;
   }
@@ -125,11 +128,13 @@ class Advice {
     Strings parts{limits_.driver_cuda.known()
                       ? text("a driver for CUDA {}", limits_.driver_cuda.str())
                       : "any driver"};
-    for (const Version capability : limits_.capabilities)
+    for (const Version capability : limits_.capabilities) {
       parts.push_back(text("compute capability {}", capability.str()));
+    }
     if (limits_.capabilities.empty()) parts.emplace_back("any GPU");
-    if (limits_.installed_cuda.known())
+    if (limits_.installed_cuda.known()) {
       parts.push_back(text("CUDA {}", limits_.installed_cuda.str()));
+    }
     parts.push_back(limits_.python.known() ? text("Python {}", limits_.python.str())
                                            : "any Python");
     return prose_list(parts);
@@ -176,8 +181,9 @@ class Advice {
     std::vector<Build> near = fitting_builds(framework_.name, any_python);
     if (near.empty()) near = fitting_builds(framework_.name, {});
     near.resize(std::min(near.size(), builds_shown));
-    for (const Build& build : near)
+    for (const Build& build : near) {
       misfits_.push_back(text("{}: {}.", title_of(build), misfit_of(build, limits_)));
+    }
   }
 
   const Framework& framework_;

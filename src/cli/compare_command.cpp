@@ -19,8 +19,9 @@ struct Comparison {
 
   [[nodiscard]] Strings names(const NodeGroup& group, size_t most = SIZE_MAX) const {
     Strings listed;
-    for (size_t at = 0; at < std::min(group.members.size(), most); ++at)
+    for (size_t at = 0; at < std::min(group.members.size(), most); ++at) {
       listed.push_back(files[group.members[at]]);
+    }
     return listed;
   }
 };
@@ -35,8 +36,9 @@ Strings files_named(const Strings& paths) {
     for (const std::string& name : here.names_in(path)) {
       if (name.ends_with(".json")) files.push_back(path_in(path, name));
     }
-    if (files.size() == before)
+    if (files.size() == before) {
       throw std::invalid_argument(text("{} has no snapshot: no file in it ends in .json.", path));
+    }
   }
   return files;
 }

@@ -39,9 +39,10 @@ int env_command(const Options& options) {
   // The semicolons keep it right where the shell joins the lines, as an unquoted $(...) does.
   for (const Edit& edit : verdict.cure.edits) {
     const std::string command = edit_command(session.shell(), edit);
-    if (command.empty())
+    if (command.empty()) {
       throw std::invalid_argument(
           text("This shell has no way to write the new {}. Use run_check exec.", edit.variable));
+    }
     print(command + (session.shell() == Shell::cmd ? "\r\n" : ";\n"));
   }
   return verdict.uncured.empty() ? exit_ok : exit_failed;

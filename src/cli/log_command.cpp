@@ -88,8 +88,9 @@ bool accounts_for(const Finding& finding, const LogReading& reading) {
 
 std::string what_it_says(const LogReading& reading) {
   Strings versions;
-  for (const auto& [label, version] : reading.versions)
+  for (const auto& [label, version] : reading.versions) {
     versions.push_back(text("{} {}", label, version.str()));
+  }
   Strings libraries;
   for (const Need& need : reading.needs) libraries.push_back(describe(need, {}));
   const std::pair<std::string_view, std::string> rows[] = {

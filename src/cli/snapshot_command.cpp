@@ -13,8 +13,9 @@ Strings user_names() {
   const Machine here = Machine::live();
   for (const std::string& line : words(here.contents("/etc/passwd"), "\n")) {
     const Strings fields = split(line, ":");
-    if (fields.size() > 2 && fields[2] == std::to_string(here.identity.user))
+    if (fields.size() > 2 && fields[2] == std::to_string(here.identity.user)) {
       names.push_back(fields[0]);
+    }
   }
   return names;
 }

@@ -97,8 +97,9 @@ class Combination {
   void add_layers(size_t index) {
     const Verdict& verdict = verdicts_[index];
     const Report& part = verdict.report;
-    if (part.driver.health == Health::failed && report().driver.health != Health::failed)
+    if (part.driver.health == Health::failed && report().driver.health != Health::failed) {
       report().driver = part.driver;
+    }
     report().gpus = worse(report().gpus, part.gpus);
     if (part.gpu_outcome != GpuOutcome::usable && report().gpu_outcome != GpuOutcome::unusable) {
       report().gpu_outcome = part.gpu_outcome;
@@ -107,8 +108,9 @@ class Combination {
     for (DeviceInfo device : part.devices) {
       device.index += first_device(index);
       if (assumptions_.size() > 1) device.name = trials_[index].assumption;
-      if (assumptions_.size() > 1 && part.driver.health == Health::failed)
+      if (assumptions_.size() > 1 && part.driver.health == Health::failed) {
         device.health = Health::failed;
+      }
       merge_into(report().devices, device,
                  [&](const DeviceInfo& each) { return each.index == device.index; });
     }

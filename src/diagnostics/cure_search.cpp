@@ -136,8 +136,9 @@ void add_folder_options(const Inquiry& inquiry, const Problem& problem, const Ca
     choices.push_back({real_folder});
   }
   add_once(choices, folders_of(inquiry.machine, candidate));
-  for (const Strings& folders : choices)
+  for (const Strings& folders : choices) {
     options.push_back({prepending(inquiry.machine, folders), &candidate});
+  }
 }
 
 void add_link_options(const Inquiry& inquiry, const Sought& sought, const Candidate& candidate,

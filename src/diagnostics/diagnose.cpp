@@ -35,8 +35,9 @@ class Investigation {
     const bool needs_driver = target.gpus > 0 || any_where(target.needs, [](const Need& need) {
                                 return need.library == &driver_library();
                               });
-    if (auto stub = needs_driver ? std::nullopt : stub_on_path(inquiry_))
+    if (auto stub = needs_driver ? std::nullopt : stub_on_path(inquiry_)) {
       add(std::move(*stub), driver_library().name);
+    }
     if (!needs_driver || !judge_platform()) explained.emplace_back(driver_library().name);
     for (const Library& library : all_libraries()) {
       if (options_.only && library.role != Role::driver &&

@@ -69,8 +69,9 @@ std::vector<Fact> facts_of(const Machine& machine, const Report& report) {
     add(facts, title_of(library.name), library.version.str(), {library.name});
   }
   for (const auto& [name, value] : machine.environment) {
-    if (fits_any(name, compared_variables))
+    if (fits_any(name, compared_variables)) {
       add(facts, name, value.empty() ? "(empty)" : value, {name});
+    }
   }
   add(facts, "path of the driver", report.driver.path, {"cuda"});
   for (const LibraryInfo& library : report.libraries) {
@@ -78,8 +79,9 @@ std::vector<Fact> facts_of(const Machine& machine, const Report& report) {
   }
   for (const std::string& site : active_sites(machine)) {
     for (const Package& wheel : wheels_in(machine, site)) {
-      if (wheel.name.starts_with("nvidia-"))
+      if (wheel.name.starts_with("nvidia-")) {
         add(facts, "wheel " + wheel.name, wheel.version, words(wheel.name, "-"));
+      }
     }
   }
   add(facts, "system",

@@ -37,8 +37,9 @@ std::optional<Finding> cpu_build(const Inquiry& inquiry) {
 
 std::optional<Finding> no_core(const Inquiry& inquiry) {
   const FrameworkInstall& install = inquiry.target.install;
-  if (!install.has_cuda || (!inquiry.target.file.empty() && !install.is_hollow))
+  if (!install.has_cuda || (!inquiry.target.file.empty() && !install.is_hollow)) {
     return std::nullopt;
+  }
   return make_finding(
       "package-files-missing",
       text("Files of {}'s own are missing from {}.", install.framework->title, install.site), {},

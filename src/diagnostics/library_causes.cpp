@@ -83,8 +83,9 @@ std::string_view slip_in(const Machine& machine, const Sighting& seen) {
       return slip;
     }
   }
-  if (machine.is_windows() && trim(seen.entry) != seen.entry)
+  if (machine.is_windows() && trim(seen.entry) != seen.entry) {
     return "has a space at its start or end";
+  }
   if (!is_absolute(replace_all(seen.entry, "\\", "/"))) return "is not an absolute path";
   return is_inside(seen.place.folder, machine.absolute(seen.entry))
              ? "names a folder above the library's"
@@ -372,8 +373,9 @@ class Examination {
       finding.fixes.push_back(advice(
           text("Have the script {}. One that does is not affected.", framework->wheel_request)));
     }
-    if (!cure_ && machine_.is_windows())
+    if (!cure_ && machine_.is_windows()) {
       finding.fixes.push_back(adding_dll_directory(seen.place.folder));
+    }
     if (!cure_ && finding.fixes.empty()) {
       finding.fixes.push_back(advice(
           text("Put {} on the program's RUNPATH, or in /etc/ld.so.conf.d.", seen.place.folder)));

@@ -108,8 +108,9 @@ class LogReader {
                                    before.ends_with("lib") || before.ends_with("py");
           const size_t distance = found <= at ? at - found : found;
           if (!starts_word || distance >= least ||
-              has_text(rest.substr(0, rest.find(' ')), "-packages/"))
+              has_text(rest.substr(0, rest.find(' ')), "-packages/")) {
             continue;
+          }
           nearest = &framework;
           least = distance;
         }
@@ -195,14 +196,16 @@ class LogReader {
     const bool names_file = take_files(line);
     const bool names_function = take_symbol(line, at + message.words.size(), symbol);
     if (needs_subject && !names_file && !names_function && message.library.empty() &&
-        framework_in(lower(line), 0) == nullptr)
+        framework_in(lower(line), 0) == nullptr) {
       return;
+    }
     take_line(at, line, message.causes);
     if (reading_.symbol.empty()) reading_.symbol = symbol;
     if (message.status != 0) {
       reading_.concerns_gpu = true;
-      if (reading_.status.empty())
+      if (reading_.status.empty()) {
         reading_.status = describe_status(message.library, message.status);
+      }
     } else if (!message.library.empty()) {
       add_need({find_library(message.library)});
     }

@@ -159,8 +159,9 @@ std::string destination(const Inquiry& inquiry, const Channel& channel, const So
   const Layout& layout = inquiry.machine.layout();
   if (channel.manager == Manager::conda) return path_in(channel.home, layout.conda_folder);
   if (channel.manager == Manager::pip) {
-    if (!library.packages.site_folder.empty())
+    if (!library.packages.site_folder.empty()) {
       return path_in(channel.home, library.packages.site_folder);
+    }
     const bool merged =
         library.role == Role::toolkit && sought.cuda.major >= first_merged_wheel_cuda;
     return path_in(channel.home,
@@ -273,12 +274,14 @@ std::string pip_command(const Inquiry& inquiry, const std::string& site, std::st
   const std::string prefix = prefix_of_site(machine, site);
   const std::string settings = machine.contents(path_in(prefix, "pyvenv.cfg"));
   std::string own = python_in(machine, prefix);
-  if (own.empty() && !settings.empty())
+  if (own.empty() && !settings.empty()) {
     own = path_in(prefix, words(machine.layout().pythons).front());
+  }
   if (own.empty()) own = active_python(machine);
   // An environment that uv made has no pip.
-  if (!field(settings, "uv", '=').empty())
+  if (!field(settings, "uv", '=').empty()) {
     return text("uv pip {} --python {}", verb, quote(inquiry.shell, own));
+  }
   const std::string python = !own.empty()           ? program_word(inquiry.shell, own)
                              : machine.is_windows() ? "python"
                                                     : "python3";
@@ -298,8 +301,9 @@ Fix install_fix(const Inquiry& inquiry, const std::vector<Sought>& libraries,
     const std::string extra =
         channel.beside.empty() ? extra_for(inquiry.target.install, *sought.need.library) : "";
     if (!extra.empty()) add_once(packages, extra);
-    if (extra.empty() || needs_range(sought))
+    if (extra.empty() || needs_range(sought)) {
       add_once(packages, package_for(inquiry, channel, sought));
+    }
     cure.extend(reaching(inquiry, channel, sought, replacing));
   }
   const std::string what = libraries.size() > 1 ? "them" : titles.front();

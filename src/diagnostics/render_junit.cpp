@@ -48,8 +48,9 @@ std::vector<TestCase> cases_of(const Report& report) {
     TestCase* own = first_where(cases, [&](const TestCase& each) { return each.name == subject; });
     if (own == nullptr) own = &cases.back();
     for (TestCase& each : cases) {
-      if (&each == own || contains(finding.also_affects, each.name))
+      if (&each == own || contains(finding.also_affects, each.name)) {
         each.findings.push_back(&finding);
+      }
     }
   }
   return cases;
@@ -73,17 +74,17 @@ std::string render_junit(const Report& report, bool strict) {
       inside = text(R"(<failure type="{}" message="{}">{}</failure>)", xml(gravest->code),
                     xml(printable(gravest->summary)), xml(details));
     } else if (&each == &cases.back() && is_incomplete) {
-      inside = text(R"(<error type="incomplete" message="{}">{}</error>)",
-                    xml(printable(headline_of(report))), xml(join(report.not_checked, "\n"))) +
-               inside;
+      inside =
+          text(R"(<error type="incomplete" message="{}">{}</error>{})",
+               xml(printable(headline_of(report))), xml(join(report.not_checked, "\n")), inside);
     } else if (each.health != Health::ok) {
       ++skipped;
-      inside = text(R"(<skipped message="{}"/>)",
+      inside = text(R"(<skipped message="{}"/>{})",
                     gravest != nullptr && gravest->ignored ? "ignored"
                     : each.health == Health::failed && each.why_skipped == "not checked"
                         ? "kept from working by another fault"
-                        : each.why_skipped) +
-               inside;
+                        : each.why_skipped,
+                    inside);
     }
     body += text("    <testcase classname=\"run_check\" name=\"{}\">{}</testcase>\n",
                  xml(each.name), inside);

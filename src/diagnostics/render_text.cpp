@@ -46,8 +46,9 @@ class TextReport {
                 printable(headline_of(report_)));
     add_gpus();
     add_driver();
-    if (report_.frameworks.size() < 2)
+    if (report_.frameworks.size() < 2) {
       add_libraries(report_.frameworks.empty() ? "" : report_.frameworks.front().name);
+    }
     for (const FrameworkInfo& framework :
          report_.frameworks.size() > 1 ? report_.frameworks : std::vector<FrameworkInfo>{}) {
       out_ += "\n";
@@ -196,8 +197,8 @@ std::string headline_of(const Report& report) {
 }
 
 std::string render_text(const Finding& finding) {
-  const Report none;
-  return TextReport(none, false).render(finding).substr(1);
+  const Report empty;
+  return TextReport(empty, false).render(finding).substr(1);
 }
 
 std::string render_text(const Report& report, bool colour) {

@@ -37,8 +37,9 @@ class StockTaker {
     for (const Resolved& resolved : outcome.libraries) {
       for (const Attempt& attempt : resolved.attempts) searched_.push_back(attempt.place.folder);
     }
-    for (const Library& library : all_libraries())
+    for (const Library& library : all_libraries()) {
       note_variables(survey(machine_, target, &library, ""));
+    }
   }
 
   void note_searched(const Report& report) {
@@ -98,8 +99,9 @@ class StockTaker {
         std::ignore = machine_.allows(path, Access::read);
         std::ignore = machine_.allows(folder, Access::write);
         if (known->part == nullptr) OwnLoader::assess(machine_, {}, {known->library}, path);
-        if (known->part == nullptr || known->part->shows_gpu_code)
+        if (known->part == nullptr || known->part->shows_gpu_code) {
           std::ignore = machine_.gpu_code(path);
+        }
         if (const int major = cuda_major_of(machine_, path); major >= 0) majors.insert(major);
       }
     }

@@ -12,8 +12,9 @@ std::string with_backslashes(std::string_view word) {
 
 /// PowerShell also ends such a string at a typographic quote.
 std::string powershell_string(std::string text) {
-  for (const char* mark : {"'", "‘", "’", "‚", "‛"})
+  for (const char* mark : {"'", "‘", "’", "‚", "‛"}) {
     text = replace_all(text, mark, std::string(mark) + mark);
+  }
   return "'" + text + "'";
 }
 
@@ -28,7 +29,7 @@ std::string value_of(const Edit& edit) {
 std::string windows_word(Shell shell, std::string_view word) {
   constexpr std::string_view plain =
       "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-+./:=\\";
-  const std::string shown = printable(with_backslashes(word));
+  std::string shown = printable(with_backslashes(word));
   if (!shown.empty() && shown.find_first_not_of(plain) == std::string::npos) return shown;
   if (shell == Shell::powershell) return powershell_string(shown);
   // cmd expands a variable even inside quotes, so a percent sign stands outside them, after a

@@ -28,8 +28,9 @@ void keep_with_folders(std::string path, Paths& kept) {
 /// Keeps every link and folder that the path passes through.
 void keep_route(const Machine& machine, const std::string& path, Paths& kept, Paths& routes) {
   if (!is_absolute(path) || !routes.insert(path).second || path == parent_of(path) ||
-      path.size() > limits::path_bytes)
+      path.size() > limits::path_bytes) {
     return;
+  }
   keep_route(machine, parent_of(path), kept, routes);
   if (!machine.is_folder(parent_of(path))) return;
   const std::string folder = machine.real_path(parent_of(path));

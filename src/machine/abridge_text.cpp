@@ -1,3 +1,5 @@
+#include <array>
+
 #include "catalog/frameworks.hpp"
 #include "catalog/libraries.hpp"
 #include "machine/abridge.hpp"
@@ -45,8 +47,8 @@ bool names_kept_library(const Inventory& kept, std::string_view listed) {
 std::string python_settings(const std::string& source) {
   return lines_where(source, [](const std::string& line) {
     return any_where(all_frameworks(), [&](const Framework& row) {
-      return any_where(std::initializer_list{row.version_key, row.only_if_on, row.cuda_key,
-                                             row.cudnn_key, row.cuda_flag_key},
+      return any_where(std::array{row.version_key, row.only_if_on, row.cuda_key, row.cudnn_key,
+                                  row.cuda_flag_key},
                        [&](std::string_view key) {
                          return !key.empty() &&
                                 (trim(line).starts_with(key) || has_text(line, text("'{}'", key)));
@@ -111,16 +113,18 @@ std::string telling_lines(const Inventory& kept, const std::string& path,
   if (path == "/etc/group") return device_groups(kept, contents);
   if (fits_pattern(path, "/proc/*mounts")) return mount_points(kept, contents);
   if (path == "/proc/cpuinfo") return "flags: " + field(contents, "flags", ':');
-  if (path == "/proc/driver/nvidia/version")
+  if (path == "/proc/driver/nvidia/version") {
     return contents.substr(0, contents.find_first_of("(\n"));
+  }
   if (fits_pattern(path, "/proc/*/cgroup")) {
     const auto* mark = first_where(container_groups,
                                    [&](std::string_view each) { return has_text(contents, each); });
     return mark != nullptr ? std::string(*mark) : "";
   }
   // Of a library that is not one, its start tells what it is instead.
-  if (kept.elves.contains(path))
+  if (kept.elves.contains(path)) {
     return contents.substr(0, contents.starts_with("version https:") ? 32 : 3);
+  }
   return fits_any(path, short_public_files) ? contents.substr(0, 1024) : "";
 }
 

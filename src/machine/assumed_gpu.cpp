@@ -41,8 +41,9 @@ Version newest_driver_for(Version capability) {
   const int last_branch = last_driver_branch(capability);
   Version newest;
   for (const Toolkit& toolkit : all_toolkits()) {
-    if (toolkit.driver.minor >= 0 && (last_branch == 0 || toolkit.driver.major <= last_branch))
+    if (toolkit.driver.minor >= 0 && (last_branch == 0 || toolkit.driver.major <= last_branch)) {
       newest = toolkit.driver;
+    }
   }
   return newest;
 }

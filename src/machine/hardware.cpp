@@ -14,8 +14,9 @@ constexpr std::string_view nvswitch_class = "0x0680";
 PciBus read_pci_bus(const Machine& machine) {
   const std::string devices = "/sys/bus/pci/devices";
   PciBus bus;
-  for (const DisplayAdapter& adapter : machine.windows.adapters)
+  for (const DisplayAdapter& adapter : machine.windows.adapters) {
     bus.gpus.push_back({adapter.name, ""});
+  }
   bus.readable = machine.is_folder(devices);
   for (const std::string& address : machine.names_in(devices)) {
     const std::string device = path_in(devices, address);

@@ -66,9 +66,10 @@ Machine Machine::image(const std::string& root) {
   machine.identity = {};
   // It need not be for the CPU of the machine that it lies on, and need have no shell.
   Strings witnesses{"/bin/sh", "/usr/bin/env", std::string(machine.cpu->interpreter)};
-  for (const Cpu& each : cpus)
+  for (const Cpu& each : cpus) {
     append(witnesses,
            Strings{std::string(each.interpreter), text("/usr/lib/{}/libc.so.6", each.triplet)});
+  }
   if (const std::string* witness = first_where(
           witnesses, [&](const std::string& path) { return machine.elf(path).sound(); })) {
     machine.set_cpu(machine.elf(*witness).cpu);
@@ -169,8 +170,9 @@ std::string Machine::loader_path() const {
 }
 
 std::string Machine::absolute(std::string_view path) const {
-  if (!is_windows())
+  if (!is_windows()) {
     return path.starts_with('/') ? std::string(path) : path_in(working_folder, path);
+  }
   std::string slashed = replace_all(std::string(path), "\\", "/");
   if (slashed.size() == 2 && slashed[1] == ':') slashed += '/';
   if (has_drive(slashed)) slashed.replace(0, 1, upper(slashed.substr(0, 1)));
@@ -248,8 +250,9 @@ const Entry& Machine::entry(const std::string& path) const {
     }
     // Windows has none of Linux's files, although under Wine the current drive may.
     if (is_windows() && !has_drive(whole) && !whole.starts_with("//")) return {};
-    if (is_root(whole))
+    if (is_root(whole)) {
       return {is_windows() ? entry_kind(node(whole).kind) : EntryKind::folder, whole, node(whole)};
+    }
     int links_left = limits::links_followed;
     // A slash at the end asks for no more than the name before it.
     if (whole.ends_with('/')) return entry(parent_of(whole));

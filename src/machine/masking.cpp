@@ -7,7 +7,7 @@
 namespace cuload::impl {
 namespace {
 
-constexpr std::string_view mask = "USER";
+constexpr std::string_view placeholder = "USER";
 constexpr std::string_view alphanumerics =
     "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
 constexpr std::string_view hex_digits = "0123456789abcdef";
@@ -84,10 +84,11 @@ std::string Masking::masked_uuid(const std::string& uuid) {
 
 std::string Masking::operator()(std::string raw) {
   if (!home_.empty()) {
-    raw = replace_whole(raw, home_, path_in(parent_of(home_), mask), text("{}_-", alphanumerics),
-                        false);
+    raw = replace_whole(raw, home_, path_in(parent_of(home_), placeholder),
+                        text("{}_-", alphanumerics), false);
   }
-  for (const std::string& name : names_) raw = replace_whole(raw, name, mask, alphanumerics, true);
+  for (const std::string& name : names_)
+    raw = replace_whole(raw, name, placeholder, alphanumerics, true);
   constexpr size_t uuid_length = 36;
   for (const std::string_view start : {"GPU-", "MIG-"}) {
     for (size_t at = raw.find(start); at != std::string::npos; at = raw.find(start, at)) {

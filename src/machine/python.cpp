@@ -21,8 +21,9 @@ Strings absolute_entries(const Machine& machine, std::string_view variable) {
 std::string activated_prefix(const Machine& machine) {
   Strings prefixes;
   for (const char* name : {"VIRTUAL_ENV", "CONDA_PREFIX"}) {
-    if (machine.is_folder(machine.variable(name)))
+    if (machine.is_folder(machine.variable(name))) {
       prefixes.push_back(machine.absolute(machine.variable(name)));
+    }
   }
   // Each activation puts its folder first on PATH.
   for (const std::string& folder :
@@ -73,7 +74,7 @@ std::string behind_shim(const Machine& machine, const std::string& python) {
   }
   if (setting.empty()) setting = machine.contents(path_in(home, "version"));
   const Strings releases = words(setting, ": \t\r\n");
-  const std::string real =
+  std::string real =
       releases.empty()
           ? ""
           : first_file_matching(
@@ -82,7 +83,7 @@ std::string behind_shim(const Machine& machine, const std::string& python) {
   if (!real.empty()) return real;
   // The setting "system" passes on to the rest of PATH.
   for (const std::string& folder : absolute_entries(machine, "PATH")) {
-    const std::string next =
+    std::string next =
         folder != parent_of(python) ? first_file_matching(machine, "python python3", folder) : "";
     if (!next.empty()) return next;
   }
@@ -106,7 +107,7 @@ std::string find_on_path(const Machine& machine, std::string_view name) {
   const std::string_view ending =
       lower(name).ends_with(".exe") ? "" : machine.layout().program_ending;
   for (const std::string& folder : absolute_entries(machine, "PATH")) {
-    const std::string path = path_in(folder, text("{}{}", name, ending));
+    std::string path = path_in(folder, text("{}{}", name, ending));
     if (machine.is_file(path)) return path;
   }
   return {};

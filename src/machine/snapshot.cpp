@@ -148,8 +148,9 @@ void restore(const std::string& path, SavedFile& file, Inventory& inventory) {
   }
   if (file.gpu_code) inventory.gpu_code[path] = std::move(*file.gpu_code);
   if (file.recorded_needs) inventory.recorded_needs[path] = std::move(*file.recorded_needs);
-  for (const auto& [prefix, found] : file.constants)
+  for (const auto& [prefix, found] : file.constants) {
     inventory.constants[key_of(path, prefix)] = found;
+  }
   for (const auto& [name, number] : file.exported_numbers) {
     inventory.exported_numbers[key_of(path, name)] = number;
   }
@@ -165,8 +166,9 @@ Machine restored(SavedMachine whole) {
   machine.windows = whole.windows;
   machine.set_cpu(whole.cpu);
   machine.identity = {whole.user, whole.groups};
-  if (!is_absolute(whole.working_folder))
+  if (!is_absolute(whole.working_folder)) {
     throw std::invalid_argument("is damaged: it has no working folder.");
+  }
   machine.working_folder = whole.working_folder;
   for (const std::string& folder : whole.unresponsive) machine.avoid(folder);
   return machine;
@@ -236,8 +238,9 @@ Json parse(std::string_view bytes, const char* unwanted) {
             ? "is a report, not a snapshot. run_check snapshot -o FILE takes one."
             : "is not a snapshot.");
   }
-  if (!json.at(format_key).is_number_unsigned() || json.at(format_key) == 0)
+  if (!json.at(format_key).is_number_unsigned() || json.at(format_key) == 0) {
     throw std::invalid_argument("is damaged: its format is not a whole number from 1 on.");
+  }
   if (const std::uint64_t format = json.at(format_key); format > snapshot_format) {
     throw std::invalid_argument(
         text("has format {}, and this run_check reads up to format {}. Use a newer one.", format,
@@ -266,8 +269,9 @@ std::string write_snapshot(const Snapshot& snapshot, const Strings& user_names) 
   const std::string home = snapshot.machine.home();
   Strings names = user_names;
   // On a cluster the home is often a link to a folder with another name of the user's.
-  if (snapshot.machine.real_path(home) != home)
+  if (snapshot.machine.real_path(home) != home) {
     names.push_back(file_name(snapshot.machine.real_path(home)));
+  }
   Masking mask(home, names);
   // A folder lists its files by their bare names, which must follow their masked paths.
   for (const auto& file : json["machine"]["files"].items()) {
@@ -278,8 +282,9 @@ std::string write_snapshot(const Snapshot& snapshot, const Strings& user_names) 
     }
     for (const char* list : {"names", "absent"}) {
       if (!file.value().contains(list)) continue;
-      for (Json& name : file.value()[list])
+      for (Json& name : file.value()[list]) {
         name = file_name(mask(path_in(file.key(), name.get<std::string>())));
+      }
     }
   }
   const auto mask_and_encode = [&](const std::string& raw) { return percent_encoded(mask(raw)); };
@@ -300,8 +305,9 @@ Snapshot read_snapshot(std::string_view bytes) {
 std::vector<Fact> read_snapshot_facts(std::string_view bytes) {
   return with_clear_error([&] {
     auto facts = parse(bytes, "machine").at("facts").get<std::vector<Fact>>();
-    if (facts.size() > limits::snapshot_facts)
+    if (facts.size() > limits::snapshot_facts) {
       throw std::invalid_argument("is damaged: it has too many facts.");
+    }
     return facts;
   });
 }

@@ -14,6 +14,7 @@ struct NamedSymbol {
   std::string library{};  ///< That the version is asked of, for an import.
   bool is_data = false;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): it mistakes the comparison with 0 that this generates.
   friend auto operator<=>(const NamedSymbol&, const NamedSymbol&) = default;
 };
 

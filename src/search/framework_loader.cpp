@@ -27,8 +27,9 @@ std::optional<Lookup> find_preloaded(const PredictedProcess& process, const Targ
       first_where(target.needs, [&](const Need& each) { return each.library == &library; });
   const Strings names = names_for(stated != nullptr ? *stated : Need{&library}, target.cuda);
   // Without a stated major, there is no telling which of an add-on's copies is meant.
-  if (!target.cuda.known() || (library.role == Role::addon && names.size() > 1))
+  if (!target.cuda.known() || (library.role == Role::addon && names.size() > 1)) {
     return std::nullopt;
+  }
   for (const Place& place : wheel_places(machine, library, active_sites(machine))) {
     // cuSPARSE and cuRAND keep their names from one CUDA to the next, and their folders do not.
     const bool is_merged = fits_pattern(file_name(parent_of(place.folder)), "cu1?");

@@ -146,8 +146,9 @@ std::vector<Sighting> survey(const Machine& machine, const Target& target, const
     for (const std::string& file : machine.names_in(real)) {
       const auto known = library != nullptr ? identify(file) : std::nullopt;
       if (known ? known->library != library || known->part != nullptr
-                : (machine.is_windows() ? lower(file) : file) != name)
+                : (machine.is_windows() ? lower(file) : file) != name) {
         continue;
+      }
       folder.path = path_in(folder.place.folder, file);
       sightings.push_back(folder);
     }

@@ -107,8 +107,9 @@ class Prediction {
     for (const std::string& name : words(machine_.is_windows() ? "" : framework.preloaded)) {
       const Library& library = *find_library(name);
       judge_new(Severity::error);
-      if (auto lookup = find_preloaded(process_, target_, library))
+      if (auto lookup = find_preloaded(process_, target_, library)) {
         process_.open(std::move(*lookup));
+      }
       judge_new(severity_for(framework, library));
     }
   }
@@ -123,8 +124,9 @@ class Prediction {
     const Framework& framework = *target_.install.framework;
     const Resolved* linked = outcome_.find(*need.library);
     if (linked != nullptr && linked->needed_directly &&
-        (!framework.bare_names || machine_.is_windows()))
+        (!framework.bare_names || machine_.is_windows())) {
       return;
+    }
     process_.open(find_as_framework(process_, target_, need, root_));
     judge_new(need.optional ? severity_for(framework, *need.library) : Severity::error);
   }

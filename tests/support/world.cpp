@@ -208,8 +208,9 @@ void check_replay(const Machine& machine, const Target& target, const DiagnoseOp
   const std::string variable(machine.layout().home_variable);
   snapshot.machine.environment.erase(variable);
   Snapshot read = read_snapshot(write_snapshot(snapshot, {}));
-  if (machine.environment.contains(variable))
+  if (machine.environment.contains(variable)) {
     read.machine.environment[variable] = machine.variable(variable);
+  }
   read.machine.observed = read.observations.front();
   const Report again = diagnose(read.machine, target, options).report;
   // Only a GPU's UUID is masked.

@@ -20,6 +20,7 @@ struct Computer : Folder {
 
   Environment environment{{"PATH", with_backslashes(at("driver"))},
                           {"CUDA_PATH", with_backslashes(at("toolkit"))},
+                          {"CULOAD_CUDA_DIR", with_backslashes(at("driver"))},
                           {"CUDA_HOME", ""},
                           {"STAND_IN", text("cuda={}090", cuda)}};
 
