@@ -1,6 +1,8 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
+#include <cstring>
 #include <string_view>
 
 namespace cuload::impl {
@@ -9,11 +11,10 @@ namespace cuload::impl {
 template <class Number>
 Number number_at(std::string_view bytes, std::uint64_t offset) {
   if (offset > bytes.size() || bytes.size() - offset < sizeof(Number)) return 0;
-  std::uint64_t value = 0;
-  for (size_t at = 0; at < sizeof(Number); ++at) {
-    value |= std::uint64_t{static_cast<unsigned char>(bytes[offset + at])} << (8 * at);
-  }
-  return static_cast<Number>(value);
+  static_assert(std::endian::native == std::endian::little, "as is every CPU that CUDA runs on");
+  Number value = 0;
+  std::memcpy(&value, bytes.data() + offset, sizeof value);
+  return value;
 }
 
 inline std::uint16_t u16(std::string_view bytes, std::uint64_t offset) {

@@ -176,23 +176,23 @@ class ElfReader {
   template <class Visitor>
   void walk_chain(std::uint64_t at, size_t next_at, Visitor visit) {
     while (at != 0 && records_read_++ < limits::elf_table_entries) {
-      const std::string record = read_cached(at, 20);
+      const std::string_view record = read_cached(at, 20);
       visit(at, record);
       at = u32(record, next_at) == 0 ? 0 : at + u32(record, next_at);
     }
   }
 
   void read_defined_versions(std::uint64_t first) {
-    walk_chain(first, 16, [&](std::uint64_t at, const std::string& record) {
-      const std::string name = name_at(u32(read_cached(at + u32(record, 12), 4), 0));
-      elf_.defined_versions.push_back({name, "", u16(record, 4), false});
+    walk_chain(first, 16, [&](std::uint64_t at, std::string_view record) {
+      std::string name = name_at(u32(read_cached(at + u32(record, 12), 4), 0));
+      elf_.defined_versions.push_back({std::move(name), "", u16(record, 4), false});
     });
   }
 
   void read_needed_versions(std::uint64_t first) {
-    walk_chain(first, 12, [&](std::uint64_t at, const std::string& library) {
+    walk_chain(first, 12, [&](std::uint64_t at, std::string_view library) {
       const std::string file = name_at(u32(library, 4));
-      walk_chain(at + u32(library, 8), 12, [&](std::uint64_t, const std::string& version) {
+      walk_chain(at + u32(library, 8), 12, [&](std::uint64_t, std::string_view version) {
         elf_.needed_versions.push_back(
             {name_at(u32(version, 8)), file, u16(version, 6), (u16(version, 4) & 2) != 0});
       });
@@ -204,18 +204,18 @@ class ElfReader {
   }
 
   std::string read_string(std::uint64_t offset) {
-    const std::string start = read_cached(offset, 128);
+    const std::string_view start = read_cached(offset, 128);
     if (start.find('\0') != std::string::npos) return std::string(string_at(start, 0));
     return std::string(string_at(file_.read(offset, limits::elf_string_bytes), 0));
   }
 
   /// Names and version records lie close together, so a few blocks serve them all.
-  std::string read_cached(std::uint64_t offset, size_t length) {
+  std::string_view read_cached(std::uint64_t offset, size_t length) {
     constexpr size_t block_size = 2048;
     const auto [block, is_new] = blocks_.try_emplace(offset / block_size);
     if (is_new) block->second = file_.read(block->first * block_size, 2 * block_size);
-    return block->second.substr(std::min<size_t>(offset % block_size, block->second.size()),
-                                length);
+    return std::string_view(block->second)
+        .substr(std::min<size_t>(offset % block_size, block->second.size()), length);
   }
 
   const File& file_;
@@ -260,7 +260,7 @@ std::optional<ElfSegment> find_section(const File& file, std::string_view name) 
 }
 
 std::string find_constant(const File& file, std::string_view prefix) {
-  constexpr size_t block_size = size_t{64} << 10;
+  constexpr size_t block_size = size_t{32} << 10;
   constexpr size_t overlap = 256;
   const auto constants = find_section(file, starts_like_pe(file) ? ".rdata" : ".rodata");
   if (!constants) return {};

@@ -21,12 +21,19 @@ std::uint64_t end_of_entries(std::string_view bytes, const Layout& layout) {
 }
 
 std::vector<CacheEntry> read_entries(std::string_view bytes, const Layout& layout,
-                                     std::string_view strings) {
+                                     std::string_view strings, std::string_view name) {
   std::vector<CacheEntry> entries;
   const std::uint64_t end = end_of_entries(bytes, layout);
   if (end > bytes.size()) return entries;
   for (size_t at = layout.entries_at; at < end; at += layout.entry_size) {
     const std::string_view entry = bytes.substr(at, layout.entry_size);
+    const size_t start = std::min<size_t>(u32(entry, 4), strings.size());
+    // Nearly every name starts with "lib", and few end in the same place.
+    const size_t past = start + name.size();
+    if (!name.empty() && (past >= strings.size() || strings[past] != '\0' ||
+                          strings.substr(start, name.size()) != name)) {
+      continue;
+    }
     entries.push_back({string_at(strings, u32(entry, 4)), string_at(strings, u32(entry, 8)),
                        (u32(entry, 0) >> 8) & 0xff, u64(entry, 16) != 0});
   }
@@ -35,14 +42,14 @@ std::vector<CacheEntry> read_entries(std::string_view bytes, const Layout& layou
 
 }  // namespace
 
-std::vector<CacheEntry> read_loader_cache(std::string_view bytes) {
-  if (bytes.starts_with(new_magic)) return read_entries(bytes, new_layout, bytes);
+std::vector<CacheEntry> read_loader_cache(std::string_view bytes, std::string_view name) {
+  if (bytes.starts_with(new_magic)) return read_entries(bytes, new_layout, bytes, name);
   const std::uint64_t old_end = end_of_entries(bytes, old_layout);
   if (!bytes.starts_with(old_magic) || old_end > bytes.size()) return {};
   const std::string_view rest =
       bytes.substr(std::min<std::uint64_t>((old_end + 7) / 8 * 8, bytes.size()));
-  if (rest.starts_with(new_magic)) return read_entries(rest, new_layout, rest);
-  return read_entries(bytes, old_layout, bytes.substr(old_end));
+  if (rest.starts_with(new_magic)) return read_entries(rest, new_layout, rest, name);
+  return read_entries(bytes, old_layout, bytes.substr(old_end), name);
 }
 
 }  // namespace cuload::impl

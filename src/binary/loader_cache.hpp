@@ -14,7 +14,8 @@ struct CacheEntry {
   bool needs_cpu_features;
 };
 
-/// In the file's order, which is the loader's. None where the bytes are not a cache.
-std::vector<CacheEntry> read_loader_cache(std::string_view bytes);
+/// In the file's order, which is the loader's. None where the bytes are not a cache. With a
+/// name, only the entries for it.
+std::vector<CacheEntry> read_loader_cache(std::string_view bytes, std::string_view name = {});
 
 }  // namespace cuload::impl

@@ -28,7 +28,7 @@ constexpr std::string_view marking_variables =
 
 class StockTaker {
  public:
-  explicit StockTaker(const Machine& machine) : machine_(machine) {}
+  explicit StockTaker(const Machine& machine) : machine_(machine) { machine.read_thoroughly(); }
 
   void judge(const Machine& machine, const Target& target) {
     note_searched(diagnose(machine, target, {Level::files, Shell::bash, true}).report);

@@ -31,6 +31,9 @@ struct Inventory {
   std::set<std::string> climbed_from;  ///< Folders that a path has left through "..".
   std::set<std::string> abridged;      ///< Folders of which what does not matter was left out.
 
+  /// Each absent file is looked for by itself, so that a snapshot records that it is absent.
+  bool is_thorough = false;
+
   /// Nothing more is read: what the tables lack is taken to be absent, and is noted.
   bool sealed = false;
   std::set<std::string> unrecorded;

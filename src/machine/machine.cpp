@@ -287,6 +287,23 @@ const Strings& Machine::names_in(const std::string& folder) const {
   });
 }
 
+bool Machine::may_hold(const std::string& folder, std::string_view name) const {
+  constexpr std::uint64_t small_folder_bytes = 4096;
+  if (assumed_ || inventory_->sealed || inventory_->is_thorough || is_windows() ||
+      has_text(name, "/")) {
+    return true;
+  }
+  const Entry& found = entry(folder);
+  if (found.kind != EntryKind::folder || found.node.size > small_folder_bytes) return true;
+  const Strings& names = recall(&Inventory::folders, found.real_path,
+                                [&] { return read_folder(root_ + found.real_path); });
+  // A folder may be closed to listing, and a file system may ignore case.
+  return names.empty() ? !allows(folder, Access::read)
+                       : any_where(names, [&](const std::string& each) {
+                           return each.size() == name.size() && lower(each) == lower(name);
+                         });
+}
+
 /// "" for what is not a regular file: opening a device can have effects of its own.
 std::string Machine::file_to_open(const std::string& path) const {
   return is_file(path) ? real_path(path) : "";
@@ -352,10 +369,7 @@ const Strings& Machine::cached(const std::string& name) const {
   return recall(&Inventory::cached, name, [&] {
     Strings paths;
     if (inventory_->sealed) return paths;
-    const std::string& cache = contents("/etc/ld.so.cache");
-    // Most names are not in it, and a search for the text is far quicker than reading its entries.
-    if (!has_text(cache, name + '\0')) return paths;
-    for (const CacheEntry& entry : read_loader_cache(cache)) {
+    for (const CacheEntry& entry : read_loader_cache(contents("/etc/ld.so.cache"), name)) {
       if (entry.name == name && entry.architecture == cpu->cache_flag &&
           !entry.needs_cpu_features) {
         paths.emplace_back(entry.path);

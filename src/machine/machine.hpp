@@ -141,6 +141,13 @@ class Machine {
   [[nodiscard]] bool allows(const std::string& path, Access access) const;
   [[nodiscard]] const Strings& names_in(const std::string& folder) const;
 
+  /// False only where the name is surely absent. One listing answers for every name, which keeps a
+  /// long search path cheap.
+  [[nodiscard]] bool may_hold(const std::string& folder, std::string_view name) const;
+
+  /// From here on, `may_hold` rules nothing out.
+  void read_thoroughly() const { inventory_->is_thorough = true; }
+
   /// Empty where it is absent, unreadable, or past the limit.
   [[nodiscard]] const std::string& contents(const std::string& path) const;
 

@@ -51,11 +51,11 @@ Assembly OwnLoader::assess(const Machine& machine, Version cuda, const Need& nee
 
 void OwnLoader::add(const Need& need) {
   const Request request{need, names_for(need, outcome_.cuda, machine_->platform())};
-  const Selection selection = select(process_, request);
+  Selection selection = select(process_, request);
   record(request, selection, Severity::error);
   Resolved resolved{need, request.names, selection.attempts};
   if (selection.chosen) {
-    process_ = selection.assembly.process;
+    process_ = std::move(selection.assembly.process);
     resolved.path = selection.chosen->path;
     resolved.place = selection.chosen->place;
     resolved.files = selection.assembly.files;
@@ -83,10 +83,10 @@ void OwnLoader::add_companions(Resolved& resolved) {
     if (companion.major != known->suffix.major) continue;
     const Need need{find_library(companion.library)};
     const Request request{need, names_for(need, cuda, machine_->platform()), resolved.path};
-    const Selection selection = select(process_, request);
+    Selection selection = select(process_, request);
     record(request, selection, companion.aborts_without ? Severity::warning : Severity::note);
     if (!selection.chosen) continue;
-    process_ = selection.assembly.process;
+    process_ = std::move(selection.assembly.process);
     resolved.files.insert(resolved.files.begin(), selection.assembly.files.begin(),
                           selection.assembly.files.end());
   }
@@ -142,7 +142,8 @@ OwnLoader::Selection OwnLoader::select_loaded(const PredictedProcess& process,
                                "", object.place});
   }
   copy.fault = assembly.fault;
-  return {{copy}, assembly.loads() ? std::optional(copy) : std::nullopt, assembly};
+  const bool loads = assembly.loads();
+  return {{copy}, loads ? std::optional(copy) : std::nullopt, std::move(assembly)};
 }
 
 /// True once a flawless copy is chosen. A tolerable one is held while the search goes on.
@@ -152,6 +153,7 @@ bool OwnLoader::try_places(const Places& places, const PredictedProcess& process
     if (!selection.folders.insert(machine_->real_path(place.folder)).second) continue;
     const size_t attempts_before = selection.attempts.size();
     for (const std::string& name : request.names) {
+      if (!machine_->may_hold(place.folder, name)) continue;
       // CUPTI's DLL has a date in its name.
       Attempt copy{place, has_text(name, "*") ? first_file_matching(*machine_, name, place.folder)
                                               : path_in(place.folder, name)};
@@ -227,9 +229,9 @@ void OwnLoader::load(const Request& request, const std::string& file, const Plac
     if (for_other_loader_ && known->library->role == Role::driver) continue;
     Request dependency{{known->library}, {name}, file, true, request.pending};
     dependency.pending.push_back(soname);
-    const Selection selection = select(assembly.process, dependency);
+    Selection selection = select(assembly.process, dependency);
     note_fault(assembly, selection.assembly.fault);
-    assembly.process = selection.assembly.process;
+    assembly.process = std::move(selection.assembly.process);
     for (const std::string& each : selection.assembly.files) add_once(assembly.files, each);
   }
   if (!assembly.loads()) return;

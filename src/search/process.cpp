@@ -25,7 +25,8 @@ Reaction reaction_to(const Machine& machine, const std::string& path,
 /// The folder's builds for this CPU's x86-64 levels, the highest first, then the folder itself.
 Strings with_hwcaps(const Machine& machine, const std::string& folder) {
   Strings folders;
-  if (!machine.is_windows() && machine.is_folder(path_in(folder, "glibc-hwcaps"))) {
+  if (!machine.is_windows() && machine.may_hold(folder, "glibc-hwcaps") &&
+      machine.is_folder(path_in(folder, "glibc-hwcaps"))) {
     for (const int level : {4, 3, 2}) {
       if (missing_for_x86_level(machine, level).empty()) {
         folders.push_back(path_in(folder, text("glibc-hwcaps/x86-64-v{}", level)));
@@ -104,15 +105,16 @@ bool PredictedProcess::is_late(ObjectId id) const {
 
 /// True where the search is over, for better or worse.
 bool PredictedProcess::search(const Places& places, Lookup& lookup) const {
+  const std::string name = file_name(lookup.name);
   for (const Place& place : places) {
-    Attempt attempt{place};
+    Attempt& attempt = lookup.attempts.emplace_back(Attempt{place});
     for (const std::string& folder : with_hwcaps(*machine_, place.folder)) {
-      const std::string path = path_in(folder, file_name(lookup.name));
+      if (!machine_->may_hold(folder, name)) continue;
+      const std::string path = path_in(folder, name);
       if (attempt.path.empty() && is_present(*machine_, path)) {
         attempt = {place, path, library_fault(*machine_, path)};
       }
     }
-    lookup.attempts.push_back(attempt);
     if (attempt.path.empty()) continue;
     const Reaction reaction = reaction_to(*machine_, attempt.path, attempt.fault);
     lookup.stopped = reaction == Reaction::stops;

@@ -67,3 +67,22 @@ TEST_CASE("a file's owner is found through links") {
   CHECK(owners[0].number() == Version{12, 9, 79});
   CHECK(owners_of(machine, "/env/lib/libcublas.so.12").empty());
 }
+
+TEST_CASE("a listing rules a name out only where it is surely absent") {
+  const Scratch scratch;
+  scratch.write("lib/libA.so", "");
+  scratch.write("unlisted/libA.so", "");
+  scratch.set_mode("", 0755);
+  scratch.set_mode("unlisted", 0111);
+  {
+    const AsOrdinaryUser user;
+    const Machine machine(scratch.root(), {});
+    CHECK_FALSE(machine.may_hold("/lib", "libB.so"));
+    CHECK(machine.may_hold("/lib", "libA.so"));
+    CHECK(machine.may_hold("/lib", "liba.so"));
+    CHECK(machine.may_hold("/unlisted", "libA.so"));
+    machine.read_thoroughly();
+    CHECK(machine.may_hold("/lib", "libB.so"));
+  }
+  scratch.set_mode("unlisted", 0755);
+}
