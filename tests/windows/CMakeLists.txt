@@ -30,7 +30,7 @@ function(add_dll target name source)
   set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/dlls")
 endfunction()
 add_dll(driver nvcuda ../stand_ins/driver.cpp)
-target_link_options(driver PRIVATE LINKER:--exclude-libs,ALL)
+target_link_options(driver PRIVATE LINKER:--exclude-libs=libgcc_eh.a:libpthread.a)
 add_dll(runtime cudart64_${cuda} ../stand_ins/cudart.cpp driver)
 target_compile_definitions(runtime PRIVATE STAND_IN_MAJOR=${cuda})
 
