@@ -87,8 +87,9 @@ std::string Masking::operator()(std::string raw) {
     raw = replace_whole(raw, home_, path_in(parent_of(home_), placeholder),
                         text("{}_-", alphanumerics), false);
   }
-  for (const std::string& name : names_)
+  for (const std::string& name : names_) {
     raw = replace_whole(raw, name, placeholder, alphanumerics, true);
+  }
   constexpr size_t uuid_length = 36;
   for (const std::string_view start : {"GPU-", "MIG-"}) {
     for (size_t at = raw.find(start); at != std::string::npos; at = raw.find(start, at)) {
