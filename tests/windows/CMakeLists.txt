@@ -49,6 +49,7 @@ endforeach()
 add_executable(linked linked.c)
 target_link_libraries(linked PRIVATE runtime)
 add_executable(bound bound.cpp)
+set_target_properties(bound PROPERTIES CXX_STANDARD 17 CXX_EXTENSIONS OFF)
 cuload_link(bound DROP_IN cudart cudnn)
 
 add_executable(child child.cpp)
