@@ -35,7 +35,8 @@ function(cuload_use_internals target)
   # Renamed, because the host may have other releases of these, and hidden visibility does not keep
   # a static library's symbols from meeting the host's.
   target_compile_definitions(${target} PRIVATE
-    fmt=cuload_fmt spdlog=cuload_spdlog nlohmann=cuload_nlohmann SPDLOG_FMT_EXTERNAL=1)
+    fmt=cuload_fmt spdlog=cuload_spdlog nlohmann=cuload_nlohmann SPDLOG_FMT_EXTERNAL=1
+    FMT_USE_LONG_DOUBLE=0 FMT_USE_FLOAT128=0)
   if(WIN32)
     # spdlog and CLI11 include windows.h, and unoptimised objects pass 65,535 sections.
     target_compile_definitions(${target} PRIVATE NOMINMAX _CRT_SECURE_NO_WARNINGS)
@@ -44,4 +45,7 @@ function(cuload_use_internals target)
   target_compile_features(${target} PRIVATE cxx_std_20)
   set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF)
   cuload_enable_warnings(${target})
+  if(CULOAD_SANITIZE)
+    target_compile_options(${target} PRIVATE -fsanitize=${CULOAD_SANITIZE} -fno-sanitize-recover=all)
+  endif()
 endfunction()

@@ -13,28 +13,43 @@ set_property(SOURCE support/text.cpp system/log.cpp PROPERTY UNITY_GROUP)
 # The Python package compiles its own copy of this, and must not meet a second in the archive.
 set_property(SOURCE api/c_api.cpp PROPERTY UNITY_GROUP)
 list(FILTER sources EXCLUDE REGEX "/cli/[^/]*$")
-add_library(cuload STATIC ${sources})
+# It goes into other people's programs, so only the search, which every load runs, is built for speed.
+set(search_folders "/(binary|catalog|machine|search|support)/[^/]*$")
+set(search_sources ${sources})
+list(FILTER search_sources INCLUDE REGEX "${search_folders}")
+list(FILTER sources EXCLUDE REGEX "${search_folders}")
+add_library(cuload_search OBJECT ${search_sources})
+add_library(cuload STATIC ${sources} $<TARGET_OBJECTS:cuload_search>)
 add_library(cuload::cuload ALIAS cuload)
-
-set_target_properties(cuload PROPERTIES UNITY_BUILD_MODE GROUP)
+if(NOT MSVC)
+  target_compile_options(cuload_search PRIVATE $<$<CONFIG:Release>:-O2>
+    "$<$<CXX_COMPILER_ID:GNU>:-fno-inline-functions;-fno-reorder-blocks-and-partition;-fno-align-functions;-fno-align-jumps>")
+  target_compile_options(cuload PRIVATE $<$<CONFIG:Release>:-Os>)
+endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  # With -Os a string is copied by an instruction that is slow to start, and the linker gives that code to all.
+  target_compile_options(cuload PRIVATE -mstringop-strategy=libcall)
+endif()
 
 include(system/BackEnd.cmake)
 
-cuload_use_internals(cuload)
-target_include_directories(cuload PUBLIC
-  "$<BUILD_INTERFACE:${cuload_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
+foreach(target cuload cuload_search)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  cuload_use_internals(${target})
+  target_include_directories(${target} PUBLIC
+    "$<BUILD_INTERFACE:${cuload_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
+  if(NOT WIN32)
+    target_compile_options(${target} PRIVATE -ffunction-sections -fdata-sections)
+    set_target_properties(${target} PROPERTIES
+      POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+  endif()
+endforeach()
 target_compile_features(cuload PUBLIC cxx_std_17)
 target_compile_definitions(cuload PRIVATE CULOAD_VERSION="${PROJECT_VERSION}")
-if(NOT WIN32)
-  target_compile_options(cuload PRIVATE -ffunction-sections -fdata-sections)
-  set_target_properties(cuload PROPERTIES
-    POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
-endif()
-if(NOT MSVC)
-  # It goes into other people's programs, and none of it runs after a function's first call.
-  target_compile_options(cuload PRIVATE $<$<CONFIG:Release>:-Os>)
-endif()
 target_link_libraries(cuload PRIVATE ${CMAKE_DL_LIBS} Threads::Threads)
+if(CULOAD_SANITIZE)
+  target_link_options(cuload INTERFACE -fsanitize=${CULOAD_SANITIZE})
+endif()
 
 if(NOT CULOAD_BUILD_RUN_CHECK)
   return()
@@ -50,6 +65,13 @@ if(MINGW)
 elseif(APPLE)
   target_link_options(run_check PRIVATE LINKER:-dead_strip)
 elseif(NOT WIN32)
-  target_link_options(run_check PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections)
+  target_link_options(run_check PRIVATE LINKER:--gc-sections)
+  if(NOT CULOAD_SANITIZE)  # A sanitizer must see each throw.
+    target_link_options(run_check PRIVATE -static-libstdc++ -static-libgcc)
+  endif()
+  # An RPATH comes before LD_LIBRARY_PATH, so the C library is found even where an entry of that hangs.
+  set(CULOAD_RUN_CHECK_RPATH "/$LIB:/usr/$LIB" CACHE STRING "Where run_check looks first for the C library; may be empty")
+  set_target_properties(run_check PROPERTIES INSTALL_RPATH "${CULOAD_RUN_CHECK_RPATH}" BUILD_WITH_INSTALL_RPATH ON)
+  target_link_options(run_check PRIVATE LINKER:--disable-new-dtags)
 endif()
 set_target_properties(run_check PROPERTIES UNITY_BUILD_MODE GROUP RUNTIME_OUTPUT_DIRECTORY "${cuload_BINARY_DIR}/bin")

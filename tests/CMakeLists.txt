@@ -11,6 +11,7 @@ include(Catch)
 # Test files share the names of their fixtures, so only the library is built as unity.
 set(CMAKE_UNITY_BUILD OFF)
 
+add_subdirectory(sanitizers)
 add_subdirectory(stand_ins)
 
 add_library(test_support STATIC support/main.cpp support/scratch.cpp support/stack.cpp support/tiny.cpp support/world.cpp)
@@ -35,12 +36,19 @@ function(add_test_program name)
 endfunction()
 
 set(unit_tests "")
-foreach(folder api binary catalog cli diagnostics dynload machine probe search system)
+foreach(folder api binary catalog cli diagnostics dynload fuzz machine probe search system)
   file(GLOB tests CONFIGURE_DEPENDS ${folder}/*_test.cpp)
   list(APPEND unit_tests ${tests})
 endforeach()
 add_test_program(cuload_tests SOURCES ${unit_tests})
-add_dependencies(cuload_tests stand_ins)
+add_subdirectory(fuzz)
+target_link_libraries(cuload_tests PRIVATE fuzz_seeds)
+
+add_executable(what_it_loads dynload/what_it_loads.cpp)
+cuload_enable_warnings(what_it_loads)
+target_link_libraries(what_it_loads PRIVATE cuload)
+set_target_properties(what_it_loads PROPERTIES BUILD_RPATH "relative::$ORIGIN/beside" RUNTIME_OUTPUT_DIRECTORY "${cuload_BINARY_DIR}/bin")
+add_dependencies(cuload_tests stand_ins what_it_loads)
 add_test(NAME "the folders depend on each other only as documented" COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/project/layers")
 
 add_subdirectory(commands)

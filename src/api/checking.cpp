@@ -23,11 +23,20 @@ Report check(const Needs& needs, const CheckOptions& options) {
       stated_target(needs.libraries.empty() ? linked_libraries() : needs.libraries, needs.cuda));
   target.gpus = needs.gpus;
   Machine machine = process_machine();
-  observe(machine, target, options.level, [&](Job job, Observations& observed) {
-    job.may_initialize = options.initialize_driver;
-    run_job(job, observed);
-  });
-  return diagnose(machine, target, {options.level, user_shell(machine)}).report;
+  try {
+    observe(machine, target, options.level, [&](Job job, Observations& observed) {
+      job.may_initialize = options.initialize_driver;
+      run_job(job, observed);
+    });
+    return diagnose(machine, target, {options.level, user_shell(machine)}).report;
+  } catch (const LimitError& error) {
+    Report report;
+    report.status = Status::fail;
+    report.level = options.level;
+    report.loader = "cuload";
+    report.findings = {limit_finding(error)};
+    return report;
+  }
 }
 
 Report require(const Needs& needs, const CheckOptions& options) {

@@ -27,10 +27,11 @@ inline std::uint64_t u64(std::string_view bytes, std::uint64_t offset) {
   return number_at<std::uint64_t>(bytes, offset);
 }
 
-/// The NUL-terminated string at `offset`; empty where that lies outside `bytes`.
-inline std::string_view string_at(std::string_view bytes, std::uint64_t offset) {
+/// The NUL-terminated string at `offset`, cut to `longest`; empty where that lies outside `bytes`.
+inline std::string_view string_at(std::string_view bytes, std::uint64_t offset,
+                                  size_t longest = std::string_view::npos) {
   if (offset >= bytes.size()) return {};
-  bytes.remove_prefix(offset);
+  bytes = bytes.substr(offset, longest);
   return bytes.substr(0, bytes.find('\0'));
 }
 

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <bit>
-#include <functional>
 #include <map>
 
 #include "binary/bytes.hpp"
 #include "binary/pe.hpp"
 #include "binary/pe_image.hpp"
 #include "support/limits.hpp"
+#include "support/lists.hpp"
 
 namespace cuload::impl {
 namespace {
@@ -17,6 +17,7 @@ constexpr size_t elf_header_size = 64;
 constexpr size_t segment_header_size = 56;
 constexpr size_t section_header_size = 64;
 constexpr size_t tag_size = 16;
+constexpr size_t elf_block_size = 1024;
 
 enum SegmentType : std::uint32_t {
   pt_load = 1,
@@ -41,6 +42,7 @@ enum Tag : std::uint64_t {
   dt_versym = 0x6ffffff0,
   dt_flags_1 = 0x6ffffffb,
   dt_verdef = 0x6ffffffc,
+  dt_verdefnum = 0x6ffffffd,
   dt_verneed = 0x6ffffffe,
 };
 
@@ -51,9 +53,46 @@ enum Flag : std::uint64_t {
   df_1_pie = 0x8000000
 };
 
+/// The entries of a dynamic section. Of a tag that is repeated, the last counts.
+class Tags {
+ public:
+  explicit Tags(std::string_view table) {
+    entries_.reserve(table.size() / tag_size);
+    for (size_t at = 0; u64(table, at) != 0; at += tag_size)
+      entries_.emplace_back(u64(table, at), u64(table, at + 8));
+  }
+
+  [[nodiscard]] bool contains(Tag tag) const { return last(tag) != nullptr; }
+  std::uint64_t operator[](Tag tag) const {
+    const Entry* entry = last(tag);
+    return entry != nullptr ? entry->second : 0;
+  }
+
+  [[nodiscard]] std::vector<std::uint64_t> all(Tag tag) const {
+    std::vector<std::uint64_t> values;
+    for (const auto& [each, value] : entries_) {
+      if (each == tag) values.push_back(value);
+    }
+    return values;
+  }
+
+ private:
+  using Entry = std::pair<std::uint64_t, std::uint64_t>;
+
+  [[nodiscard]] const Entry* last(Tag tag) const {
+    const auto found = std::find_if(entries_.rbegin(), entries_.rend(),
+                                    [&](const Entry& each) { return each.first == tag; });
+    return found != entries_.rend() ? &*found : nullptr;
+  }
+
+  std::vector<Entry> entries_;
+};
+
 class ElfReader {
  public:
-  explicit ElfReader(const File& file) : file_(file), header_(file.read(0, elf_header_size)) {}
+  explicit ElfReader(const File& file) : file_(file), header_(read_cached(0, elf_header_size)) {}
+
+  [[nodiscard]] bool is_pe() const { return header_.starts_with("MZ"); }
 
   Elf read() && {
     elf_.size = file_.size();
@@ -77,8 +116,9 @@ class ElfReader {
     if (elf_.bits != 64 || big_endian) return ElfState::foreign;
     elf_.is_program = u16(header_, 16) == 2;
     elf_.is_library = u16(header_, 16) == 3;
-    const bool loadable =
-        (elf_.is_program || elf_.is_library) && u16(header_, 54) == segment_header_size;
+    const bool loadable = (elf_.is_program || elf_.is_library) &&
+                          u16(header_, 54) == segment_header_size &&
+                          u16(header_, 56) <= limits::segments;
     return loadable ? ElfState::sound : ElfState::malformed;
   }
 
@@ -91,7 +131,9 @@ class ElfReader {
   ElfState read_segments() {
     const size_t table_size = u16(header_, 56) * segment_header_size;
     bool whole = is_whole(u64(header_, 32), table_size);
-    const std::string table = file_.read(u64(header_, 32), table_size);
+    const std::string table = table_size <= elf_block_size
+                                  ? std::string(read_cached(u64(header_, 32), table_size))
+                                  : file_.read(u64(header_, 32), table_size);
     for (size_t at = 0; at + segment_header_size <= table.size(); at += segment_header_size) {
       const ElfSegment segment{u64(table, at + 8), u64(table, at + 16), u64(table, at + 32)};
       switch (u32(table, at)) {
@@ -122,8 +164,8 @@ class ElfReader {
 
   void read_properties(const ElfSegment& segment) {
     constexpr std::uint32_t x86_isa_needed = 0xc0008002;
-    const std::string note =
-        file_.read(segment.offset, std::min<std::uint64_t>(segment.size, 1024));
+    const std::string_view note =
+        read_cached(segment.offset, std::min<std::uint64_t>(segment.size, elf_block_size));
     for (std::uint64_t at = 16; at + 8 <= note.size();
          at += 8 + (std::uint64_t{u32(note, at + 4)} + 7) / 8 * 8) {
       if (u32(note, at) == x86_isa_needed) {
@@ -137,23 +179,20 @@ class ElfReader {
         file_.read(dynamic_->offset,
                    std::min<std::uint64_t>(dynamic_->size, limits::elf_table_entries * tag_size));
     if (all_zeros(table)) return ElfState::zero_filled;
-    std::map<std::uint64_t, std::uint64_t> tags;
-    std::vector<std::uint64_t> needed;
-    for (size_t at = 0; u64(table, at) != 0; at += tag_size) {
-      tags[u64(table, at)] = u64(table, at + 8);
-      if (u64(table, at) == dt_needed) needed.push_back(u64(table, at + 8));
-    }
+    const Tags tags(table);
+    const std::vector<std::uint64_t> needed = tags.all(dt_needed);
     const auto offset_in = [&](Tag tag) {
       return tags.contains(tag) ? elf_.offset_of(tags[tag]).value_or(0) : 0;
     };
     elf_.tables = {offset_in(dt_symtab), offset_in(dt_strtab), tags[dt_strsz],
                    offset_in(dt_versym), offset_in(dt_hash),   offset_in(dt_gnu_hash)};
     if (elf_.tables.strings == 0 ||
-        !fits(elf_.tables.strings, elf_.tables.strings_size, elf_.size)) {
+        !fits(elf_.tables.strings, elf_.tables.strings_size, elf_.size) ||
+        needed.size() > limits::needed_libraries) {
       return ElfState::malformed;
     }
 
-    for (const std::uint64_t name : needed) elf_.needed.push_back(name_at(name));
+    for (const std::uint64_t name : needed) add_once(elf_.needed, name_at(name));
     if (tags.contains(dt_soname)) elf_.soname = name_at(tags[dt_soname]);
     if (tags.contains(dt_runpath)) elf_.runpath = name_at(tags[dt_runpath]);
     if (tags.contains(dt_rpath) && !elf_.runpath) elf_.rpath = name_at(tags[dt_rpath]);
@@ -164,12 +203,15 @@ class ElfReader {
     // Older linkers do not flag a position-independent program; libc has an interpreter and a
     // soname.
     elf_.is_program = !elf_.is_library || (!elf_.interpreter.empty() && elf_.soname.empty());
+    elf_.defined_versions.reserve(
+        std::min<std::uint64_t>(tags[dt_verdefnum], limits::elf_table_entries));
     read_defined_versions(offset_in(dt_verdef));
     read_needed_versions(offset_in(dt_verneed));
+    if (name_bytes_ > limits::elf_names_bytes || records_read_ > limits::elf_table_entries) {
+      return ElfState::malformed;
+    }
     // The string table lies last in a file that patchelf has rewritten.
-    const bool blank_name =
-        std::find(elf_.needed.begin(), elf_.needed.end(), "") != elf_.needed.end();
-    return blank_name ? ElfState::zero_filled : ElfState::sound;
+    return contains(elf_.needed, "") ? ElfState::zero_filled : ElfState::sound;
   }
 
   /// Visits a chain of records, each of which holds the distance to the next at `next_at`.
@@ -191,10 +233,9 @@ class ElfReader {
 
   void read_needed_versions(std::uint64_t first) {
     walk_chain(first, 12, [&](std::uint64_t at, std::string_view library) {
-      const std::string file = name_at(u32(library, 4));
       walk_chain(at + u32(library, 8), 12, [&](std::uint64_t, std::string_view version) {
-        elf_.needed_versions.push_back(
-            {name_at(u32(version, 8)), file, u16(version, 6), (u16(version, 4) & 2) != 0});
+        elf_.needed_versions.push_back({name_at(u32(version, 8)), name_at(u32(library, 4)),
+                                        u16(version, 6), (u16(version, 4) & 2) != 0});
       });
     });
   }
@@ -203,27 +244,40 @@ class ElfReader {
     return index < elf_.tables.strings_size ? read_string(elf_.tables.strings + index) : "";
   }
 
+  /// Records can point many times at one long name, so it is their sum that has a limit.
   std::string read_string(std::uint64_t offset) {
-    const std::string_view start = read_cached(offset, 128);
-    if (start.find('\0') != std::string::npos) return std::string(string_at(start, 0));
-    return std::string(string_at(file_.read(offset, limits::elf_string_bytes), 0));
+    if (name_bytes_ > limits::elf_names_bytes) return {};
+    constexpr size_t usual_length = 256;
+    std::string name(string_at(read_cached(offset, usual_length), 0));
+    if (name.size() == usual_length)
+      name = string_at(file_.read(offset, limits::elf_string_bytes), 0);
+    name_bytes_ +=
+        name.size() < limits::elf_string_bytes ? name.size() : limits::elf_names_bytes + 1;
+    return name;
   }
 
-  /// Names and version records lie close together, so a few blocks serve them all.
+  /// Headers, names and version records lie close together, so a few blocks serve them all.
+  /// `length` is at most a block.
   std::string_view read_cached(std::uint64_t offset, size_t length) {
-    constexpr size_t block_size = 2048;
-    const auto [block, is_new] = blocks_.try_emplace(offset / block_size);
-    if (is_new) block->second = file_.read(block->first * block_size, 2 * block_size);
+    const auto before = blocks_.find(offset / elf_block_size - 1);
+    if (before != blocks_.end() &&
+        fits(offset % elf_block_size + elf_block_size, length, before->second.size())) {
+      return std::string_view(before->second)
+          .substr(offset % elf_block_size + elf_block_size, length);
+    }
+    const auto [block, is_new] = blocks_.try_emplace(offset / elf_block_size);
+    if (is_new) block->second = file_.read(block->first * elf_block_size, 2 * elf_block_size);
     return std::string_view(block->second)
-        .substr(std::min<size_t>(offset % block_size, block->second.size()), length);
+        .substr(std::min<size_t>(offset % elf_block_size, block->second.size()), length);
   }
 
   const File& file_;
-  std::string header_;
+  std::map<std::uint64_t, std::string> blocks_;
+  std::string_view header_;
   Elf elf_;
   std::optional<ElfSegment> dynamic_;
-  std::map<std::uint64_t, std::string> blocks_;
   size_t records_read_ = 0;
+  size_t name_bytes_ = 0;
 };
 
 }  // namespace
@@ -238,12 +292,13 @@ std::optional<std::uint64_t> Elf::offset_of(std::uint64_t address) const {
 }
 
 Elf read_elf(const File& file) {
-  return starts_like_pe(file) ? read_pe(file) : ElfReader(file).read();
+  ElfReader reader(file);
+  return reader.is_pe() ? read_pe(file) : std::move(reader).read();
 }
 
 std::optional<ElfSegment> find_section(const File& file, std::string_view name) {
-  if (starts_like_pe(file)) return PeImage(file).section(name);
   const std::string header = file.read(0, elf_header_size);
+  if (header.starts_with("MZ")) return PeImage(file).section(name);
   const std::string table = file.read(u64(header, 40), u16(header, 60) * section_header_size);
   const size_t names_at = u16(header, 62) * section_header_size;
   const std::string names =
@@ -251,7 +306,8 @@ std::optional<ElfSegment> find_section(const File& file, std::string_view name) 
                 std::min<std::uint64_t>(u64(table, names_at + 32), limits::elf_string_bytes));
   for (size_t at = 0; at + section_header_size <= table.size(); at += section_header_size) {
     const ElfSegment section{u64(table, at + 24), u64(table, at + 16), u64(table, at + 32)};
-    if (string_at(names, u32(table, at)) == name &&
+
+    if (string_at(names, u32(table, at), name.size() + 1) == name &&
         fits(section.offset, section.size, file.size())) {
       return section;
     }
@@ -260,18 +316,22 @@ std::optional<ElfSegment> find_section(const File& file, std::string_view name) 
 }
 
 std::string find_constant(const File& file, std::string_view prefix) {
-  constexpr size_t block_size = size_t{32} << 10;
+  constexpr size_t stride = size_t{16} << 10;
   constexpr size_t overlap = 256;
   const auto constants = find_section(file, starts_like_pe(file) ? ".rdata" : ".rodata");
   if (!constants) return {};
   const std::uint64_t size =
       std::min<std::uint64_t>(constants->size, limits::scanned_section_bytes);
-  const std::boyer_moore_horspool_searcher searcher(prefix.begin(), prefix.end());
-  for (std::uint64_t at = 0; at < size; at += block_size) {
-    const std::string block = file.read(constants->offset + at, block_size + overlap);
-    const size_t found =
-        static_cast<size_t>(std::search(block.begin(), block.end(), searcher) - block.begin());
-    if (found < std::min(block_size, block.size())) return std::string(string_at(block, found));
+
+  std::string block;
+  const std::uint64_t blocks = (size + stride - 1) / stride;
+  for (std::uint64_t step = 0; step < blocks; ++step) {
+    // From both ends in turn: in cuDNN's files, the text lies before or after a megabyte of
+    // numbers.
+    const std::uint64_t index = step % 2 == 0 ? step / 2 : blocks - 1 - step / 2;
+    file.read_into(block, constants->offset + index * stride, stride + overlap);
+    if (const size_t found = block.find(prefix); found < stride)
+      return std::string(string_at(block, found));
   }
   return {};
 }

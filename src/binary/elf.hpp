@@ -81,7 +81,7 @@ Elf read_elf(const File& file);
 /// The section with this name, where it lies wholly inside the file.
 std::optional<ElfSegment> find_section(const File& file, std::string_view name);
 
-/// The first string among the file's constants that starts with `prefix`, or "".
+/// A string among the file's constants that starts with `prefix`, or "".
 std::string find_constant(const File& file, std::string_view prefix);
 
 }  // namespace cuload::impl

@@ -46,7 +46,7 @@ std::vector<GpuCode> read_gpu_code(const File& file) {
   std::uint64_t container_end = 0;
   size_t steps = 0;
   for (std::uint64_t at = section->offset; at + container_header_size <= end;) {
-    if (++steps > limits::gpu_code_entries || codes.size() > limits::elf_table_entries) return {};
+    if (++steps > limits::gpu_code_entries || codes.size() > limits::gpu_architectures) return {};
     const std::string header = file.read(at, least_entry_header_size);
     if (at < container_end) {
       const std::uint64_t payload = at + u32(header, 4);

@@ -1,6 +1,7 @@
 #include "binary/loader_cache.hpp"
 
 #include "binary/bytes.hpp"
+#include "support/limits.hpp"
 
 namespace cuload::impl {
 namespace {
@@ -20,22 +21,23 @@ std::uint64_t end_of_entries(std::string_view bytes, const Layout& layout) {
   return layout.entries_at + std::uint64_t{u32(bytes, layout.count_at)} * layout.entry_size;
 }
 
-std::vector<CacheEntry> read_entries(std::string_view bytes, const Layout& layout,
+std::vector<CacheEntry> read_entries(std::string_view bytes, const Layout layout,
                                      std::string_view strings, std::string_view name) {
   std::vector<CacheEntry> entries;
   const std::uint64_t end = end_of_entries(bytes, layout);
-  if (end > bytes.size()) return entries;
+  if (end > bytes.size() || name.empty()) return entries;
   for (size_t at = layout.entries_at; at < end; at += layout.entry_size) {
-    const std::string_view entry = bytes.substr(at, layout.entry_size);
-    const size_t start = std::min<size_t>(u32(entry, 4), strings.size());
     // Nearly every name starts with "lib", and few end in the same place.
-    const size_t past = start + name.size();
-    if (!name.empty() && (past >= strings.size() || strings[past] != '\0' ||
-                          strings.substr(start, name.size()) != name)) {
+    const std::string_view entry(bytes.data() + at, layout.entry_size);
+    const std::uint64_t start = u32(entry, 4);
+    const std::uint64_t past = start + name.size();
+    if (past >= strings.size() || strings[past] != '\0' || strings[past - 1] != name.back() ||
+        strings.substr(start, name.size()) != name)
       continue;
-    }
-    entries.push_back({string_at(strings, u32(entry, 4)), string_at(strings, u32(entry, 8)),
+
+    entries.push_back({string_at(strings, u32(entry, 8), limits::path_bytes),
                        (u32(entry, 0) >> 8) & 0xff, u64(entry, 16) != 0});
+    if (entries.size() == limits::cache_entries_of_a_name) break;
   }
   return entries;
 }

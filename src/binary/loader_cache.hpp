@@ -6,16 +6,15 @@
 
 namespace cuload::impl {
 
-/// The views point into the bytes that were read.
+/// The view points into the bytes that were read.
 struct CacheEntry {
-  std::string_view name;
   std::string_view path;
   unsigned architecture;  ///< ldconfig's flag: 3 for x86-64, 10 for AArch64.
   bool needs_cpu_features;
 };
 
-/// In the file's order, which is the loader's. None where the bytes are not a cache. With a
-/// name, only the entries for it.
-std::vector<CacheEntry> read_loader_cache(std::string_view bytes, std::string_view name = {});
+/// Those for one name, in the file's order, which is the loader's. None where the bytes are not a
+/// cache.
+std::vector<CacheEntry> read_loader_cache(std::string_view bytes, std::string_view name);
 
 }  // namespace cuload::impl

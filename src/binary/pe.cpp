@@ -31,11 +31,11 @@ struct DllRecord {
 
 /// Nothing where the table or a name lies outside the file, or the table has no end.
 std::optional<std::vector<DllRecord>> read_dlls(PeImage& image, const DllTable& layout) {
-  constexpr size_t longest_name = 1024;
+  constexpr size_t longest_name = 260;
   std::vector<DllRecord> dlls;
   const std::uint64_t first = image.table(layout.table).address;
   if (first == 0) return dlls;
-  while (dlls.size() < limits::elf_table_entries) {
+  while (dlls.size() <= limits::needed_libraries) {
     std::string record = image.read(first + dlls.size() * layout.record_size, layout.record_size);
     if (record.empty()) break;
     if (u32(record, layout.name_at) == 0) return dlls;
@@ -96,7 +96,7 @@ bool read_imports(PeImage& image, PeSymbols& symbols) {
       if (entry == 0) break;
       std::string name = (entry & by_ordinal_flag) != 0 ? text("#{}", u16(bytes, 0))
                                                         : image.read_string(entry + 2);
-      if (name.empty() || symbols.imports.size() >= 4 * most_exports) return false;
+      if (name.empty() || symbols.imports.size() >= limits::imports) return false;
       symbols.imports.push_back({std::move(name), dll});
     }
   }

@@ -66,7 +66,7 @@ ElfState PeImage::read_headers() {
 }
 
 ElfState PeImage::read_sections(std::uint64_t offset, size_t count) {
-  if (count == 0 || count > limits::elf_table_entries) return ElfState::malformed;
+  if (count == 0 || count > limits::segments) return ElfState::malformed;
   bool whole = is_whole(offset, count * pe_section_header_size);
   const std::string headers = file_.read(offset, count * pe_section_header_size);
   for (size_t at = 0; at + pe_section_header_size <= headers.size(); at += pe_section_header_size) {

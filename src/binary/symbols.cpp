@@ -1,5 +1,7 @@
 #include "binary/symbols.hpp"
 
+#include <algorithm>
+
 #include "binary/bytes.hpp"
 #include "binary/pe.hpp"
 #include "support/limits.hpp"
@@ -9,10 +11,10 @@ namespace cuload::impl {
 namespace {
 
 constexpr size_t symbol_size = 24;
-constexpr size_t most_symbols = limits::symbol_table_bytes / symbol_size;
 constexpr unsigned global_binding = 1;
 constexpr unsigned object_type = 1;
 constexpr std::uint16_t version_index_bits = 0x7fff;
+constexpr unsigned first_version = 2;  // Below it, a symbol has none.
 
 std::uint32_t gnu_hash(std::string_view name) {
   std::uint32_t hash = 5381;
@@ -29,130 +31,187 @@ std::uint32_t old_hash(std::string_view name) {
   return hash;
 }
 
-const SymbolVersion* version_with(const std::vector<SymbolVersion>& versions, unsigned index) {
-  return first_where(versions,
-                     [&](const SymbolVersion& version) { return version.index == index; });
+bool is_defined(std::string_view symbols, size_t index) {
+  return u16(symbols, index * symbol_size + 6) != 0;
 }
 
 }  // namespace
 
-Symbols::Symbols(const File& file, const Elf& elf) : elf_(&elf) {
+Symbols::Symbols(Opener open, const Elf& elf) : open_(std::move(open)), elf_(&elf) {
+  if (!elf.sound()) return;
+  const auto opened = open_();
+  const File& file = *opened;
   if (elf.is_pe) {
-    if (elf.sound()) pe_ = read_pe_symbols(file);
+    pe_ = read_pe_symbols(file);
     return;
   }
   const Elf::Tables& tables = elf.tables;
-  if (!elf.sound() || tables.symbols == 0 || tables.strings_size > limits::symbol_table_bytes) {
-    return;
+  if (tables.symbols == 0 || tables.strings_size > limits::symbol_table_bytes) return;
+  count_ = tables.gnu_hash != 0 ? read_gnu_hash(file) : read_old_hash(file);
+  if (count_ > limits::symbols || !fits(tables.symbols, count_ * symbol_size, elf.size)) count_ = 0;
+  if (tables.symbol_versions != 0) version_numbers_ = file.read(tables.symbol_versions, count_ * 2);
+  // A program's copy of a library's variable carries the version that it needs.
+  for (const auto* list : {&elf.needed_versions, &elf.defined_versions}) {
+    for (const SymbolVersion& version : *list) {
+      if (version.index < first_version || version.index > version_index_bits) continue;
+      versions_.resize(std::max<size_t>(versions_.size(), version.index + size_t{1}));
+      versions_[version.index] = &version;
+    }
   }
-  if (tables.gnu_hash != 0) read_gnu_hash(file);
-  if (tables.hash != 0) {
-    count_ = u32(file.read(tables.hash, 8), 4);
-    const std::uint64_t words = std::uint64_t{2} + u32(file.read(tables.hash, 4), 0) + count_;
-    if (chains_.empty() && words <= 2 * most_symbols) old_hash_ = file.read(tables.hash, words * 4);
-  } else if (chains_.empty()) {
-    // A file that exports nothing has an empty hash table, which does not count its imports.
-    const auto section = find_section(file, ".dynsym");
-    count_ = section ? section->size / symbol_size : 0;
-  }
-  if (count_ > most_symbols || !fits(tables.symbols, count_ * symbol_size, elf.size)) count_ = 0;
-  if (count_ == 0) return;
-  symbols_ = file.read(tables.symbols, count_ * symbol_size);
-  strings_ = file.read(tables.strings, tables.strings_size);
-  if (tables.symbol_versions != 0) versions_ = file.read(tables.symbol_versions, count_ * 2);
 }
 
-void Symbols::read_gnu_hash(const File& file) {
+// Each of these two returns the number of symbols, or 0 where the table is of no use.
+
+size_t Symbols::read_gnu_hash(const File& file) {
+  is_gnu_ = true;
   const std::string header = file.read(elf_->tables.gnu_hash, 16);
   const size_t bucket_count = u32(header, 0);
   first_hashed_ = u32(header, 4);
   const std::uint64_t buckets_at = elf_->tables.gnu_hash + 16 + std::uint64_t{u32(header, 8)} * 8;
-  if (bucket_count > most_symbols) return;
+  if (bucket_count > limits::symbols) return 0;
   buckets_ = file.read(buckets_at, bucket_count * 4);
   size_t last = 0;
   for (size_t at = 0; at < buckets_.size(); at += 4) {
     last = std::max<size_t>(last, u32(buckets_, at));
   }
-  if (last == 0 || last < first_hashed_ || last > most_symbols) return;
+  if (last == 0) {
+    // A file that exports nothing has an empty hash table, which does not count its imports.
+    const auto section = find_section(file, ".dynsym");
+    return section ? section->size / symbol_size : 0;
+  }
+  if (last < first_hashed_ || last > limits::symbols) return 0;
 
   // The table does not state its length: it ends with the chain of the last bucket.
-  chains_ = file.read(buckets_at + bucket_count * 4,
-                      (last - first_hashed_ + limits::elf_table_entries) * 4);
+  chains_ =
+      file.read(buckets_at + bucket_count * 4, (last - first_hashed_ + limits::hash_chain) * 4);
   size_t end = (last - first_hashed_) * 4;
   while (end < chains_.size() && (u32(chains_, end) & 1) == 0) end += 4;
-  count_ = first_hashed_ + end / 4 + 1;
+  return end < chains_.size() ? first_hashed_ + end / 4 + 1 : 0;
 }
 
-std::string_view Symbols::name_of(size_t index) const {
-  return string_at(strings_, u32(symbols_, index * symbol_size));
+size_t Symbols::read_old_hash(const File& file) {
+  const std::string header = elf_->tables.hash != 0 ? file.read(elf_->tables.hash, 8) : "";
+  const size_t bucket_count = u32(header, 0);
+  const size_t count = u32(header, 4);
+  if (bucket_count > limits::symbols || count > limits::symbols) return 0;
+  buckets_ = file.read(elf_->tables.hash + 8, bucket_count * 4);
+  chains_ = file.read(elf_->tables.hash + 8 + bucket_count * 4, count * 4);
+  return count;
 }
 
-bool Symbols::is_defined(size_t index) const { return u16(symbols_, index * symbol_size + 6) != 0; }
+template <class Accept>
+bool Symbols::any_candidate(std::string_view name, Accept accept) const {
+  if (buckets_.size() < 4) return false;
+  const std::uint32_t hash = is_gnu_ ? gnu_hash(name) : old_hash(name);
+  size_t index = u32(buckets_, hash % (buckets_.size() / 4) * 4);
+  for (size_t steps = 0; index != 0 && index < count_ && steps < limits::hash_chain; ++steps) {
+    // GNU's chain holds each symbol's hash, with the last bit marking the end; System V's, the
+    // next.
+    const std::uint32_t link = u32(chains_, (index - first_hashed_) * 4);
+    if ((!is_gnu_ || (link | 1) == (hash | 1)) && accept(index)) return true;
+    index = !is_gnu_ ? link : (link & 1) == 0 ? index + 1 : 0;
+  }
+  return false;
+}
 
-bool Symbols::has_version(size_t index, std::string_view version) const {
-  const unsigned own = u16(versions_, index * 2) & version_index_bits;
-  // As in glibc, a definition without a version satisfies any.
-  if (version.empty() || own < 2) return true;
-  const SymbolVersion* defined = version_with(elf_->defined_versions, own);
-  // A program's copy of a library's variable carries the version that it needs.
-  if (defined == nullptr) defined = version_with(elf_->needed_versions, own);
-  return defined != nullptr && defined->name == version;
+std::string Symbols::read_strings() const {
+  return open_()->read(elf_->tables.strings, elf_->tables.strings_size);
+}
+
+const std::string& Symbols::strings() const {
+  if (!strings_) strings_ = read_strings();
+  return *strings_;
+}
+
+std::string Symbols::read_symbols() const {
+  return open_()->read(elf_->tables.symbols, count_ * symbol_size);
+}
+
+/// At most `longest` letters; none for a symbol that the file does not define.
+std::string_view Symbols::defined_name(size_t index, size_t longest) const {
+  if (!symbols_) symbols_ = read_symbols();
+  return is_defined(*symbols_, index)
+             ? string_at(strings(), u32(*symbols_, index * symbol_size), longest)
+             : "";
+}
+
+const SymbolVersion* Symbols::version_of(size_t index) const {
+  const size_t number = u16(version_numbers_, index * 2) & version_index_bits;
+  return number < versions_.size() ? versions_[number] : nullptr;
+}
+
+bool Symbols::defines(std::string_view name, std::string_view version) const {
+  if (pe_) return pe_->address_of(name).has_value();
+  // A program also hashes functions whose address it takes; and it takes two buckets to tell the
+  // last bit of a hash.
+  const bool hash_tells = is_gnu_ && elf_->is_library && !elf_->is_program && buckets_.size() >= 8;
+  return any_candidate(name, [&](size_t index) {
+    // As in glibc, a definition without a version satisfies any.
+    const SymbolVersion* own = version.empty() ? nullptr : version_of(index);
+    return (own == nullptr || own->name == version) &&
+           (hash_tells || defined_name(index, name.size() + 1) == name);
+  });
+}
+
+std::optional<std::uint64_t> Symbols::address_of(std::string_view name) const {
+  if (pe_) return pe_->address_of(name);
+  const auto opened = open_();
+  const File& file = *opened;
+  std::string symbol;
+  const bool found = any_candidate(name, [&](size_t index) {
+    symbol = file.read(elf_->tables.symbols + index * symbol_size, symbol_size);
+    return is_defined(symbol, 0) &&
+           string_at(file.read(elf_->tables.strings + u32(symbol, 0), name.size() + 1), 0) == name;
+  });
+  return found ? std::optional(u64(symbol, 8)) : std::nullopt;
+}
+
+void Symbols::visit_elf_imports(std::string_view strings, const ImportVisitor& visit) const {
+  const std::string symbols = read_symbols();
+  size_t letters = 0;  // Names can overlap, so their sum has a limit too.
+  for (size_t index = 1, visited = 0; index < count_; ++index) {
+    const unsigned info = number_at<std::uint8_t>(symbols, index * symbol_size + 4);
+    if (is_defined(symbols, index) || info >> 4 != global_binding) continue;
+    const std::string_view name = string_at(strings, u32(symbols, index * symbol_size));
+    letters += name.size();
+    if (++visited > limits::imports || letters > limits::symbol_table_bytes) return;
+    // A name is empty where the file has shrunk since it was first read.
+    if (!name.empty()) visit({name, version_of(index), (info & 15) == object_type});
+  }
+}
+
+void Symbols::visit_imports(const ImportVisitor& visit) const {
+  if (count_ > 0 && !imports_) return visit_elf_imports(read_strings(), visit);
+  for (const Import& import : imports()) visit(import);
 }
 
 const std::vector<Import>& Symbols::imports() const {
   if (imports_) return *imports_;
   std::vector<Import>& imports = imports_.emplace();
-  if (pe_) {
-    for (const PeSymbols::Imported& each : pe_->imports) {
-      const auto is_its_dll = [&](const SymbolVersion& dll) { return dll.file == each.dll; };
-      imports.push_back({each.name, first_where(elf_->needed_versions, is_its_dll), false});
-    }
-  }
-  for (size_t index = 1; index < count_; ++index) {
-    const unsigned info = number_at<std::uint8_t>(symbols_, index * symbol_size + 4);
-    if (is_defined(index) || info >> 4 != global_binding) continue;
-    const unsigned version = u16(versions_, index * 2) & version_index_bits;
-    imports.push_back(
-        {name_of(index), version_with(elf_->needed_versions, version), (info & 15) == object_type});
+  if (count_ > 0)
+    visit_elf_imports(strings(), [&](const Import& import) { imports.push_back(import); });
+  if (!pe_) return imports;
+  const SymbolVersion* dll = nullptr;
+  for (const PeSymbols::Imported& each : pe_->imports) {
+    const auto is_its_dll = [&](const SymbolVersion& needed) { return needed.file == each.dll; };
+    if (dll == nullptr || !is_its_dll(*dll)) dll = first_where(elf_->needed_versions, is_its_dll);
+    imports.push_back({each.name, dll, false});
   }
   return imports;
 }
 
-std::optional<std::uint64_t> Symbols::address_of(std::string_view name,
-                                                 std::string_view version) const {
-  if (pe_) return pe_->address_of(name);
-  if (const std::uint64_t buckets = u32(old_hash_, 0); buckets != 0) {
-    size_t index = u32(old_hash_, (2 + old_hash(name) % buckets) * 4);
-    for (size_t steps = 0; index != 0 && index < count_ && steps < count_; ++steps) {
-      if (is_defined(index) && name_of(index) == name && has_version(index, version)) {
-        return u64(symbols_, index * symbol_size + 8);
-      }
-      index = u32(old_hash_, (2 + buckets + index) * 4);
-    }
-    return std::nullopt;
-  }
-  const bool hashed = !chains_.empty() && buckets_.size() >= 4;
-  size_t index = hashed ? u32(buckets_, gnu_hash(name) % (buckets_.size() / 4) * 4) : 1;
-  for (; index != 0 && index < count_; ++index) {
-    if (is_defined(index) && name_of(index) == name && has_version(index, version)) {
-      return u64(symbols_, index * symbol_size + 8);
-    }
-    if (hashed && (u32(chains_, (index - first_hashed_) * 4) & 1) != 0) break;
-  }
-  return std::nullopt;
-}
-
 Strings Symbols::defined_with_prefix(std::string_view prefix) const {
-  Strings names;
+  Strings found;
   if (pe_) {
     for (const auto& [name, position] : pe_->positions) {
-      if (name.starts_with(prefix)) names.push_back(name);
+      if (name.starts_with(prefix)) found.push_back(name);
     }
   }
-  for (size_t index = 1; index < count_; ++index) {
-    if (is_defined(index) && name_of(index).starts_with(prefix)) names.emplace_back(name_of(index));
+  for (size_t index = 1; index < count_ && found.size() < limits::elf_table_entries; ++index) {
+    const std::string_view name = defined_name(index, limits::path_bytes);
+    if (!name.empty() && name.starts_with(prefix)) found.emplace_back(name);
   }
-  return names;
+  return found;
 }
 
 }  // namespace cuload::impl

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -21,45 +22,62 @@ struct Import {
 struct PeSymbols;
 
 /// The dynamic symbol table of an ELF file, or the imports and exports of a PE file, where an
-/// ordinal is named "#12".
+/// ordinal is named "#12". Names are most of an ELF table, so they are read only when asked for.
 class Symbols {
  public:
+  using Opener = std::function<std::shared_ptr<const File>()>;
+  using ImportVisitor = std::function<void(const Import&)>;
+
   /// `elf` must outlive this.
-  Symbols(const File& file, const Elf& elf);
+  Symbols(Opener open, const Elf& elf);
   Symbols(const Symbols&) = delete;
   Symbols& operator=(const Symbols&) = delete;
 
   /// False where the table is missing, damaged or past the limit; nothing can then be told from it.
   [[nodiscard]] bool readable() const { return count_ > 0 || pe_; }
 
-  [[nodiscard]] bool is_of_sound_file() const { return elf_->sound(); }
-
   /// Those that must be found: weak ones are left out.
   [[nodiscard]] const std::vector<Import>& imports() const;
 
-  /// The address of a symbol that the file defines. An empty `version` asks for none.
-  [[nodiscard]] std::optional<std::uint64_t> address_of(std::string_view name,
-                                                        std::string_view version = {}) const;
+  /// The same, and keeps none of them in memory.
+  void visit_imports(const ImportVisitor& visit) const;
+
+  /// An empty `version` asks for none. A library's GNU hash table answers by itself, so a name that
+  /// has the 32-bit hash of a defined one counts as defined.
+  [[nodiscard]] bool defines(std::string_view name, std::string_view version = {}) const;
+
+  /// The address of a symbol that the file defines.
+  [[nodiscard]] std::optional<std::uint64_t> address_of(std::string_view name) const;
 
   /// The names of defined symbols that start with `prefix`.
   [[nodiscard]] Strings defined_with_prefix(std::string_view prefix) const;
 
  private:
-  void read_gnu_hash(const File& file);
-  [[nodiscard]] std::string_view name_of(size_t index) const;
-  [[nodiscard]] bool is_defined(size_t index) const;
-  [[nodiscard]] bool has_version(size_t index, std::string_view version) const;
+  size_t read_gnu_hash(const File& file);
+  size_t read_old_hash(const File& file);
+  [[nodiscard]] const std::string& strings() const;
+  [[nodiscard]] std::string read_symbols() const;
+  [[nodiscard]] std::string_view defined_name(size_t index, size_t longest) const;
+  [[nodiscard]] const SymbolVersion* version_of(size_t index) const;
+  void visit_elf_imports(std::string_view strings, const ImportVisitor& visit) const;
+  [[nodiscard]] std::string read_strings() const;
 
+  /// Offers `accept` each symbol that the hash table gives for the name, until it takes one.
+  template <class Accept>
+  bool any_candidate(std::string_view name, Accept accept) const;
+
+  Opener open_;
   const Elf* elf_;
   std::shared_ptr<const PeSymbols> pe_;  ///< Where it is set, the tables below are empty.
   size_t count_ = 0;
-  std::string symbols_;
-  std::string strings_;
-  std::string versions_;
-  std::string buckets_;  ///< Of the GNU hash table, where there is one.
+  std::string buckets_;
   std::string chains_;
-  std::string old_hash_;  ///< The System V table, which is the only one in many of NVIDIA's files.
+  bool is_gnu_ = false;  ///< Many of NVIDIA's files have only the System V table.
   size_t first_hashed_ = 0;
+  std::string version_numbers_;
+  std::vector<const SymbolVersion*> versions_;  ///< By their numbers.
+  mutable std::optional<std::string> symbols_;
+  mutable std::optional<std::string> strings_;
   mutable std::optional<std::vector<Import>> imports_;
 };
 

@@ -219,12 +219,12 @@ constexpr FindingCode finding_codes[] = {
     {"path-timed-out",
      "A folder on the search path does not answer, as on a dead network mount. Programs hang on "
      "it.",
-     "Looking at the folder takes longer than the timeout, or five seconds.",
+     "One look at the folder takes longer than five seconds, or than a shorter `--timeout`.",
      "Take it off the path, or bring the mount back."},
     {"untrusted-folder",
      "A copy lies where any user can write, and none of your own settings names that folder. "
      "cuload does not load it.",
-     "The folder, or the file, is writable by everyone.",
+     "The file, its folder or a folder above that is writable by everyone.",
      "Close it to other users, or name it in CULOAD_<LIBRARY>_DIR."},
     {"probe-crashed", "NVIDIA's code ended the process that ran it, and nothing else explains why.",
      "The child process dies during the step that is named. Its last output is kept.",
@@ -240,6 +240,12 @@ constexpr FindingCode finding_codes[] = {
      "Each step's result is compared with one computed on the CPU.",
      "Take the GPU out of service and test it. If only copies between GPUs fail, check IOMMU and "
      "ACS."},
+    {"limit-exceeded",
+     "The search would go past one of cuload's limits, which lie far above what real installs "
+     "have. "
+     "run_check says so on standard error, and exits with 2.",
+     "The message names the limit, such as that on the entries of a search path.",
+     "Look for a script that keeps adding to the search path, or for a damaged library."},
     {"unknown-library", "cuload does not know the library or version that was asked for.",
      "`try_load` was given a name that is not in the catalogue, or a version that it cannot read.",
      "Correct the name; the message lists the known ones."},

@@ -132,17 +132,18 @@ struct Layout {
   std::string_view user_prefix;  ///< Of what pip installs for one user.
   std::string_view pythons;      ///< Below an installation or an environment.
   std::string_view program_ending;
-  std::string_view conda_folder;         ///< Of an environment's libraries.
-  std::string_view wheel_folder;         ///< Below nvidia/<component>.
-  std::string_view merged_wheel_folder;  ///< Below nvidia/cu13.
+  std::string_view conda_folder;            ///< Of an environment's libraries.
+  std::string_view wheel_folder;            ///< Below nvidia/<component>.
+  std::string_view merged_wheel_folder;     ///< Below nvidia/cu13.
+  std::string_view bundling_wheel_folders;  ///< Of wheels that carry the libraries themselves.
 };
 
 inline constexpr Layout layouts[] = {
     {"LD_LIBRARY_PATH", ":;", "HOME", prefix_folders, usual_prefixes, usual_driver_folders,
-     likely_prefixes, site_folders, "~/.local", "bin/python", "", "lib", "lib", "lib"},
+     likely_prefixes, site_folders, "~/.local", "bin/python", "", "lib", "lib", "lib", ""},
     {"PATH", ";", "USERPROFILE", windows_prefix_folders, windows_usual_prefixes,
      windows_driver_folders, windows_likely_prefixes, windows_site_folders, "%APPDATA%/Python",
-     "Scripts/python.exe python.exe", ".exe", "Library/bin", "bin", "bin/x86_64"},
+     "Scripts/python.exe python.exe", ".exe", "Library/bin", "bin", "bin/x86_64", "torch/lib"},
 };
 
 constexpr const Layout& layout_of(Platform platform) {

@@ -362,7 +362,10 @@ std::string part_file_name(const Part& part, Version suffix, Platform platform) 
   if (platform == Platform::windows) {
     return text("{}64_{}.dll", part.stem, replace_all(suffix.str(), ".", ""));
   }
-  return text("lib{}.so{}{}", part.stem, suffix.known() ? "." : "", suffix.str());
+  return std::string("lib")
+      .append(part.stem)
+      .append(suffix.known() ? ".so." : ".so")
+      .append(suffix.str());
 }
 
 std::optional<KnownFile> identify(std::string_view file_name) {
@@ -380,6 +383,7 @@ std::optional<KnownFile> identify(std::string_view file_name) {
       rest.starts_with('.') ? Version::parse(rest.substr(1)) : std::nullopt;
   if (!rest.empty() && !suffix) return std::nullopt;
   for (const Library& library : libraries) {
+    if (!stem.starts_with(library.stem)) continue;  // As each of its parts does.
     const Part* part =
         first_where(library.parts, [&](const Part& each) { return each.stem == stem; });
     if (part != nullptr || library.stem == stem) {

@@ -132,7 +132,9 @@ OrderedJson reading_json(const LogReading& reading) {
 }  // namespace
 
 int log_command(const Options& options) {
-  const LogReading reading = read_log(read_user_file(options.log, limits::log_bytes, "a log"));
+  // The command starts again after a hang, and a pipe can be read only once.
+  static const LogReading reading =
+      read_log(read_user_file(options.log, limits::log_bytes, "a log"));
   if (reading.line.empty()) {
     throw std::invalid_argument(
         text("{} has no error of CUDA's, or of loading its libraries, that cuload knows.",

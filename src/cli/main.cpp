@@ -1,16 +1,33 @@
+#include <algorithm>
+
 #include "cli/commands.hpp"
 #include "cli/session.hpp"
 #include "probe/isolated.hpp"
+#include "support/limits.hpp"
+#include "system/watchdog.hpp"
 
 namespace cuload::impl {
 namespace {
 
-int run(const Strings& arguments) {
-  if (arguments.size() == 2 && arguments[1] == probe_argument) serve_job();
-  prepare_console();
-  const auto parsed = parse_options(arguments);
-  if (const int* exit_code = std::get_if<int>(&parsed)) return *exit_code;
-  const auto& options = std::get<Options>(parsed);
+constexpr std::chrono::milliseconds shortest_wait_for_file{1000};
+constexpr std::chrono::milliseconds longest_wait_for_file{5000};
+
+/// A search of this machine can go round a folder; a file that the user has named cannot be done
+/// without.
+void refuse_hopeless_hang(const Options& options) {
+  const Strings& hung = options.hung_paths;
+  if (hung.empty()) return;
+  if (!options.root.empty() || !options.from.empty() || options.command == Command::compare ||
+      hung.back() == options.log || std::count(hung.begin(), hung.end(), hung.back()) > 1) {
+    throw std::runtime_error(text("{} does not answer.", hung.back()));
+  }
+  if (hung.size() > limits::dead_folders) {
+    refuse_past(text("With {} there are", hung.back()), limits::dead_folders,
+                "folders that do not answer");
+  }
+}
+
+int dispatch(const Options& options) {
   switch (options.command) {
     case Command::why: return why_command(options);
     case Command::env: return env_command(options);
@@ -24,16 +41,41 @@ int run(const Strings& arguments) {
   }
 }
 
+template <class Work>
+int complaining_of_errors(Work work) {
+  try {
+    return work();
+  } catch (const std::bad_alloc&) {
+    std::fputs("run_check: there is not enough memory.\n", stderr);
+  } catch (const std::exception& error) {
+    complain(error.what());
+  }
+  return exit_misuse;
+}
+
+int run(const Strings& arguments) {
+  if (arguments.size() == 2 && arguments[1] == probe_argument) serve_job();
+  prepare_heap();
+  prepare_console();
+  const auto parsed = parse_options(arguments);
+  if (const int* exit_code = std::get_if<int>(&parsed)) return *exit_code;
+  const auto& options = std::get<Options>(parsed);
+  const auto attempt = [&](const Strings& hung_paths) {
+    return complaining_of_errors([&] {
+      Options knowing = options;
+      knowing.hung_paths = hung_paths;
+      refuse_hopeless_hang(knowing);
+      return dispatch(knowing);
+    });
+  };
+  return run_watched(attempt,
+                     std::clamp(options.timeout(), shortest_wait_for_file, longest_wait_for_file));
+}
+
 }  // namespace
 }  // namespace cuload::impl
 
 int main(int argc, char** argv) {
-  try {
-    return cuload::impl::run(cuload::impl::program_arguments(argc, argv));
-  } catch (const std::bad_alloc&) {
-    std::fputs("run_check: there is not enough memory.\n", stderr);
-  } catch (const std::exception& error) {
-    cuload::impl::complain(error.what());
-  }
-  return cuload::impl::exit_misuse;
+  using namespace cuload::impl;
+  return complaining_of_errors([&] { return run(program_arguments(argc, argv)); });
 }

@@ -2,8 +2,10 @@
 
 #include <CLI/CLI.hpp>
 #include <cuload/cuload.hpp>
+#include <sstream>
 
 #include "catalog/finding_codes.hpp"
+#include "cli/streams.hpp"
 #include "diagnostics/shell.hpp"
 #include "support/lists.hpp"
 
@@ -233,7 +235,10 @@ std::variant<Options, int> parse_options(const Strings& arguments) {
         std::array{Command::why, Command::env, Command::exec, Command::advise}, options.command);
     if (only_searches && options.level == Level::compute) options.level = Level::load;
   } catch (const CLI::Success& request) {
-    return app.exit(request);
+    std::ostringstream answer;
+    app.exit(request, answer);
+    print(answer.str());
+    return exit_ok;
   } catch (const CLI::ParseError& error) {
     std::fputs(text("run_check: {}\nTry run_check --help.\n", printable(error.what())).c_str(),
                stderr);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cuload/report.hpp>
 #include <optional>
 #include <string>
@@ -30,7 +31,13 @@ struct Options {
   bool as_markdown = false;
   std::string log;
   Strings snapshots;
-  Strings program;  ///< What `exec` runs.
+  Strings program;     ///< What `exec` runs.
+  Strings hung_paths;  ///< On which earlier runs of this command got no answer.
+
+  [[nodiscard]] std::chrono::milliseconds timeout() const {
+    return std::chrono::ceil<std::chrono::milliseconds>(
+        std::chrono::duration<double>(timeout_seconds));
+  }
 };
 
 /// An exit code where it has printed help, the version or a complaint.

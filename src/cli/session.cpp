@@ -4,37 +4,37 @@
 
 #include "cli/commands.hpp"
 #include "machine/assumed_gpu.hpp"
+#include "machine/hardware.hpp"
 #include "machine/python.hpp"
 #include "probe/isolated.hpp"
 #include "probe/observe.hpp"
 #include "search/framework_target.hpp"
 #include "search/installed_target.hpp"
-#include "search/survey.hpp"
 #include "support/limits.hpp"
 #include "support/lists.hpp"
-#include "system/watchdog.hpp"
 
 namespace cuload::impl {
 namespace {
-
-constexpr std::chrono::milliseconds longest_wait_for_folder{5000};
-
-std::chrono::milliseconds timeout_of(const Options& options) {
-  return std::chrono::ceil<std::chrono::milliseconds>(
-      std::chrono::duration<double>(options.timeout_seconds));
-}
 
 void show_on_one_line(std::string_view line) {
   std::fputs(text("\r\x1b[K{}", printable(line.substr(0, 78))).c_str(), stderr);
 }
 
-void keep_from_dead_folders(Machine& machine, const Options& options) {
-  const auto touch = [](const std::string& folder) { read_node(folder + "/."); };
-  for (const std::string& folder :
-       those_that_hang(folders_in_variables(machine), touch,
-                       std::min(timeout_of(options), longest_wait_for_folder))) {
-    machine.avoid(folder);
+/// All of a mount dies together, and each of its paths would cost another wait.
+void keep_from_dead_folders(Machine& machine, const Strings& hung_paths) {
+  for (const std::string& path : hung_paths) {
+    const std::string mount = mount_holding(machine, path).folder;
+    machine.avoid(mount == "/" ? path : mount);
   }
+}
+
+/// run_check's RPATH is for its own start, and must not steer what NVIDIA's libraries open.
+Strings probe_command() {
+  const std::string program = program_path();
+  const Elf elf = read_elf(File(program));
+  Strings command{program, std::string(probe_argument)};
+  if (elf.rpath) command.insert(command.begin(), {elf.interpreter, "--inhibit-rpath", ""});
+  return command;
 }
 
 std::optional<Snapshot> open_snapshot(const std::string& path) {
@@ -121,7 +121,7 @@ Session::Session(const Options& options)
              machine_.is_windows() ? "powershell or cmd" : "bash, zsh or fish"));
   }
   if (snapshot_) question = filled_in(question, snapshot_->question);
-  if (!snapshot_ && options.root.empty()) keep_from_dead_folders(machine_, options);
+  keep_from_dead_folders(machine_, options.hung_paths);
   // An image has no GPU of its own.
   if (!options.root.empty() && !assumes() && !question.gpus) question.gpus = 0;
   if (question.python.empty()) return;
@@ -221,9 +221,8 @@ void Session::probe(Trial& trial) const {
     for (const std::string& folder : machine_.avoided()) {
       safe = cured(safe, dropping(safe, safe.path_variable(), folder));
     }
-    run_isolated(
-        {{program_path(), std::string(probe_argument)}, safe.environment, timeout_of(options_)},
-        std::move(job), observed, show);
+    run_isolated({probe_command(), safe.environment, options_.timeout()}, std::move(job), observed,
+                 show);
   });
   if (shows_progress) show_on_one_line("");
 }

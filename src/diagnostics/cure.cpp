@@ -51,7 +51,8 @@ Cure dropping(const Machine& machine, const std::string& variable, const std::st
   Strings entries = split(machine.variable(variable),
                           variable == origin::preload ? ": " : machine.layout().path_separators);
   const size_t dropped = std::erase_if(entries, [&](const std::string& entry) {
-    return entry == path ||
+    const Entry& found = machine.entry(entry);
+    return entry == path || (found.kind == EntryKind::unresponsive && found.real_path == path) ||
            machine.real_path(entry.empty() ? "." : entry) == machine.real_path(path);
   });
   if (dropped == 0 || machine.variable(variable).empty()) return {};

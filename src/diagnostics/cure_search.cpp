@@ -3,6 +3,7 @@
 #include "search/inspect.hpp"
 #include "search/own_loader.hpp"
 #include "search/release.hpp"
+#include "support/limits.hpp"
 #include "support/lists.hpp"
 #include "support/paths.hpp"
 
@@ -148,7 +149,7 @@ void add_link_options(const Inquiry& inquiry, const Sought& sought, const Candid
   const Machine& machine = inquiry.machine;
   const std::string main = machine.real_path(candidate.sighting.path);
   const auto link_to = [&](const std::string& file) {
-    return Link{path_in(folder, machine.elf(file).soname), file};
+    return Link{path_in(folder, file_name(machine.elf(file).soname)), file};
   };
 
   Cure alone = prepending(machine, {folder});
@@ -188,6 +189,17 @@ Candidate judge(const Inquiry& inquiry, const Sought& sought, const Sighting& si
   }
   if (!candidate.fault) candidate.fault = trust_fault(machine, sighting.place, sighting.path);
   return candidate;
+}
+
+/// Another user's folder could have its links changed, and one that cannot be made cures nothing.
+bool may_keep_links_in(const Machine& machine, std::string folder) {
+  // Whoever uses the image or took the snapshot is not known here.
+  if (machine.is_image() || machine.inventory().sealed) return true;
+  const Entry& own = machine.entry(folder);
+  if (own.kind == EntryKind::unresponsive) return false;
+  if (own.exists() && own.node.owner != machine.identity.user) return false;
+  while (!machine.exists(folder) && folder != parent_of(folder)) folder = parent_of(folder);
+  return machine.is_folder(folder) && machine.allows(folder, Access::write);
 }
 
 }  // namespace
@@ -304,7 +316,10 @@ std::string links_folder(const Inquiry& inquiry) {
   const std::string home = inquiry.machine.variable("HOME");
   std::string cache = inquiry.machine.variable("XDG_CACHE_HOME");
   if (!cache.starts_with('/')) cache = home.starts_with('/') ? path_in(home, ".cache") : "";
-  if (cache.empty() || inquiry.machine.is_windows()) return {};
+  if (cache.size() > limits::path_bytes) return {};
+  if (cache.empty() || inquiry.machine.is_windows() ||
+      !may_keep_links_in(inquiry.machine, path_in(cache, "cuload")))
+    return {};
   // One for each target and environment, so that the links of one cannot mislead another.
   std::uint32_t hash = 2166136261;
   for (const char byte :

@@ -50,7 +50,8 @@ std::optional<TestedCure> find_cure(const Inquiry& inquiry, const Problem& probl
 std::optional<TestedCure> find_repair(const Inquiry& inquiry, const Problem& problem,
                                       const Sought& sought);
 
-/// The folder of links for this target in the user's cache; "" where there is no home.
+/// The folder of links for this target in the user's cache; "" where the user has no cache to write
+/// to.
 std::string links_folder(const Inquiry& inquiry);
 
 }  // namespace cuload::impl

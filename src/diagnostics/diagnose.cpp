@@ -83,17 +83,27 @@ class Investigation {
     add(std::move(diagnosis), library);
   }
 
+  [[nodiscard]] bool is_searched_by_target(const std::string& dead_folder) const {
+    return any_where(outcome_.libraries, [&](const Resolved& resolved) {
+      return any_where(resolved.attempts, [&](const Attempt& attempt) {
+        const Entry& entry = inquiry_.machine.entry(attempt.place.folder);
+        return entry.kind == EntryKind::unresponsive && entry.real_path == dead_folder;
+      });
+    });
+  }
+
   void add_dead_folders() {
     for (const std::string& folder : inquiry_.machine.avoided()) {
-      // The loader never looks at the folders of other variables.
       const Cure cure = dropping(cured_, cured_.path_variable(), folder);
+      const bool is_searched = !cure.empty() || is_searched_by_target(folder);
       const Fix fix =
-          cure.empty() ? advice("Bring the mount back, or take the folder out of your variables.")
-                       : cure_fix(options_.shell, cured_, cure);
+          cure.empty()
+              ? advice("Bring the mount back, or take the folder out of the settings that name it.")
+              : cure_fix(options_.shell, cured_, cure);
       add_and_apply(
           {make_finding("path-timed-out",
                         text("{} does not answer, so a program that looks there hangs.", folder),
-                        {}, {fix}, cure.empty() ? Severity::warning : Severity::error),
+                        {}, {fix}, is_searched ? Severity::error : Severity::warning),
            cure},
           {});
     }
@@ -176,6 +186,13 @@ class Investigation {
 
 Verdict diagnose(const Machine& machine, const Target& target, const DiagnoseOptions& options) {
   return Investigation(machine, target, options).run();
+}
+
+Finding limit_finding(const LimitError& error) {
+  return make_finding(
+      "limit-exceeded", error.what(), {},
+      {advice(
+          "Shorten that path, or replace that file, since no real install comes near the limit.")});
 }
 
 Finding explain_failed_load(const Machine& machine, const Target& target, const Library& library) {

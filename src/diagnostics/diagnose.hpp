@@ -4,6 +4,7 @@
 #include <cuload/report.hpp>
 
 #include "diagnostics/inquiry.hpp"
+#include "support/limits.hpp"
 
 namespace cuload::impl {
 
@@ -25,6 +26,8 @@ struct Verdict {
 
 /// What the probe saw is in `machine.observed`.
 Verdict diagnose(const Machine& machine, const Target& target, const DiagnoseOptions& options);
+
+Finding limit_finding(const LimitError& error);
 
 /// The root cause of one library's failure to load; empty where it would load.
 Finding explain_failed_load(const Machine& machine, const Target& target, const Library& library);

@@ -2,6 +2,7 @@
 
 #include "diagnostics/package_fixes.hpp"
 #include "machine/hardware.hpp"
+#include "search/inspect.hpp"
 #include "search/release.hpp"
 #include "support/lists.hpp"
 #include "support/paths.hpp"
@@ -102,12 +103,22 @@ Fixes opening(const Inquiry& inquiry, const Fault& fault, const Sought& sought) 
 
 Fixes closing(const Inquiry& inquiry, const Fault& fault, const Sought& sought) {
   const std::string folder = parent_of(inquiry.machine.real_path(fault.file));
-  Fixes fixes{
-      file_fix(inquiry, "Close it to other users.", {"chmod", "-R", "o-w", folder}, folder)};
+  const Strings open = open_to_all(inquiry.machine, fault.file);
+  Strings command{"chmod", "-R", "o-w", folder};
+  if (any_where(open, [&](const std::string& each) {
+        return !is_inside(inquiry.machine.real_path(each), folder);
+      })) {
+    command = {"chmod", "o-w"};
+    append(command, open);
+  }
+  const bool is_meant_to_be_open = any_where(
+      open, [&](const std::string& each) { return inquiry.machine.entry(each).node.is_sticky(); });
+  Fixes fixes{is_meant_to_be_open ? advice("Move it to a folder that other users cannot write to.")
+                                  : file_fix(inquiry, "Close it to other users.", command, folder)};
   if (sought.need.library != nullptr && inquiry.target.loader == Loader::cuload) {
     const Cure naming{"If you trust those users, name the folder yourself.",
                       {{Edit::Kind::set, override_variable(*sought.need.library), {folder}}}};
-    fixes.insert(fixes.front().needs_root ? fixes.begin() : fixes.end(),
+    fixes.insert(fixes.front().needs_root || is_meant_to_be_open ? fixes.begin() : fixes.end(),
                  cure_fix(inquiry.shell, inquiry.machine, naming));
   }
   return fixes;

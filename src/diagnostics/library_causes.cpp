@@ -334,10 +334,14 @@ class Examination {
     append(evidence, who_asked());
 
     if (!sought_.bare_name.empty() && file_name(seen.path) != sought_.bare_name) {
+      const bool lacks_cache = !cure_ && links_folder(inquiry_).empty();
       return make_finding(
           "unversioned-name-missing",
-          text("{} is asked for, and only {} exists.", sought_.bare_name,
-               machine_.elf(seen.path).soname),
+          text("{} is asked for, and only {} exists.{}", sought_.bare_name,
+               machine_.elf(seen.path).soname,
+               lacks_cache ? " A link would cure that, but neither HOME nor XDG_CACHE_HOME names a "
+                             "folder of this user's that can be written to."
+                           : ""),
           evidence, {advice("Install the library's development package, which has that name.")});
     }
     if (!fault_.place.origin.empty()) {

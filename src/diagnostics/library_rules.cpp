@@ -20,7 +20,7 @@ struct Group {
   Cause cause;
   std::vector<Sought> libraries;
   Machine machine;  ///< As it is before the cure.
-  Outcome outcome;
+  Outcome outcome;  ///< Kept only where something is to be installed.
 };
 
 /// The gravest first, from the bottom of the stack up; then a file at fault before an absent one,
@@ -144,7 +144,8 @@ Diagnoses diagnose_libraries(Machine& machine, const Target& target, LibraryOpti
     if (group != nullptr) {
       join_group(*group, cause);
     } else {
-      group = &groups.emplace_back(Group{cause, {cause.sought}, machine, outcome});
+      group = &groups.emplace_back(
+          Group{cause, {cause.sought}, machine, cause.needs_install ? outcome : Outcome{}});
     }
     if (cause.diagnosis.cure.empty()) continue;
 

@@ -167,7 +167,8 @@ class LogReader {
   /// False where the line names none of NVIDIA's functions.
   bool take_symbol(const std::string& own_line, size_t at, std::string& symbol) {
     // The name may have been wrapped onto the next line.
-    const size_t end = std::min(shown_.find('\n', at), shown_.size());
+    const std::string_view rest = std::string_view(shown_).substr(at, line_reach);
+    const size_t end = at + std::min(rest.find('\n'), rest.size());
     const std::string line = own_line + replace_all(shown_.substr(end, line_reach), "\n", " ");
     const std::string letters = lower(line);
     for (const std::string_view prefix : symbol_prefixes()) {

@@ -49,7 +49,7 @@ Finding explain_load_error(const Inquiry& inquiry, const StepFailure& failure) {
   const std::string file = failure.detail.substr(0, failure.detail.find(": "));
   const std::string summary = text("The system's loader refused {}.", file_name(file));
   if (has_text(failure.detail, "failed to map segment") &&
-      is_mounted_noexec(inquiry.machine, file)) {
+      mount_holding(inquiry.machine, inquiry.machine.real_path(file)).is_noexec) {
     return make_finding(
         "permission-denied", text("{} lies on a file system that is mounted noexec.", file),
         {failure.detail},

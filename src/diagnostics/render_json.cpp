@@ -1,5 +1,6 @@
 #include "diagnostics/json.hpp"
 #include "diagnostics/render.hpp"
+#include "support/text.hpp"
 
 namespace cuload::impl {
 namespace {
@@ -78,7 +79,17 @@ Json or_null(const std::string& value) { return value.empty() ? Json() : Json(va
 Json or_null(const Version& version) { return or_null(version.str()); }
 
 std::string dump(const Json& json) {
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  const std::string whole = json.dump(2, ' ', false, Json::error_handler_t::replace);
+  // JSON lets through characters that a terminal obeys, so a line with one is written in ASCII.
+  Strings lines = split(whole, "\n");
+  Strings in_ascii;
+  for (size_t at = 0; at < lines.size(); ++at) {
+    if (printable(lines[at]) == lines[at]) continue;
+    if (in_ascii.empty())
+      in_ascii = split(json.dump(2, ' ', true, Json::error_handler_t::replace), "\n");
+    lines[at] = in_ascii[at];
+  }
+  return join(lines, "\n") + "\n";
 }
 
 std::string render_json(const Finding& finding) { return dump(finding_json(finding)); }

@@ -120,7 +120,9 @@ std::string cure_command(Shell shell, const Cure& cure) {
   Strings commands;
   for (const Link& link : cure.links) {
     if (!cure.repairs_install) {
-      add_once(commands, command_line(shell, {"mkdir", "-p", parent_of(link.path)}));
+      add_once(commands,
+               command_line(shell, {"mkdir", "-p", "-m", "700", parent_of(parent_of(link.path)),
+                                    parent_of(link.path)}));
     }
     commands.push_back(command_line(shell, {"ln", "-sf", link.target, link.path}));
   }

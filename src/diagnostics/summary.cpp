@@ -172,6 +172,9 @@ void summarize(const Inquiry& inquiry, Level level, Verdict& verdict) {
                                       counted(std::ssize(unrecorded), "path"),
                                       *unrecorded.begin()));
   }
+  for (const std::string& path : inquiry.machine.inventory().oversized) {
+    report.not_checked.push_back(text("what {} holds: it is past cuload's limit on size", path));
+  }
   bool incomplete = any_where(observed.failures, [](const StepFailure& each) {
     return each.kind == FailureKind::not_started;
   });
@@ -188,6 +191,10 @@ void summarize(const Inquiry& inquiry, Level level, Verdict& verdict) {
     report.not_checked.emplace_back(
         level == Level::compute ? "compute capability and work on a GPU: none could be reached"
                                 : "compute capability: no GPU could be reached");
+  }
+  if (target.gpus > 0 && !observed.assumed && lacks_proc(inquiry.machine)) {
+    report.not_checked.emplace_back(
+        "what the kernel says of the driver and the CPU: /proc is not mounted");
   }
   verdict.lacks_gpus = level != Level::files && proven < target.gpus;
   if (shows_no_needs(inquiry)) {

@@ -9,6 +9,8 @@
 #include <mutex>
 #include <utility>
 
+#include "system/locks.hpp"
+
 namespace cuload::impl {
 namespace {
 
@@ -40,8 +42,6 @@ struct Binary {
 };
 
 struct Registry {
-  /// Recursive, since a profiler's callback from inside cudart may make a first call.
-  std::recursive_mutex mutex;
   std::list<Binary> binaries;
   std::map<int, Runtime> runtimes;  ///< By CUDA's major.
 
@@ -54,19 +54,15 @@ struct Registry {
   }
 };
 
-/// Never destroyed, since binaries are unregistered at exit.
-Registry& registry() {
-  static auto* const instance = new Registry;
-  return *instance;
-}
+/// Recursive, since a profiler's callback from inside cudart may make a first call.
+using LockedRegistry = Locked<Registry, std::recursive_mutex>;
 
 /// Nothing may be thrown into nvcc's code. Without memory, a kernel stays unknown to cudart, which
 /// says so when it is launched.
 template <class Work>
 void** with_registry(Work work) noexcept {
   try {
-    const std::scoped_lock lock(registry().mutex);
-    return work(registry());
+    return work(*LockedRegistry());
   } catch (const std::exception&) {
     return nullptr;
   }
@@ -125,8 +121,8 @@ void replay_registrations(const Module& runtime, Version cuda) {
   for (size_t index = 0; index < entry_names.size(); ++index) {
     found.entries[index] = runtime.symbol(entry_names[index]);
   }
-  Registry& all = registry();
-  const std::scoped_lock lock(all.mutex);
+  const LockedRegistry locked;
+  Registry& all = *locked;
   const auto [kept, is_new] = all.runtimes.emplace(cuda.major, found);
   if (!is_new || all.binaries.empty()) return;
   for (Binary& binary : all.binaries) {

@@ -2,27 +2,20 @@
 
 #include <cuload/detail/drop_in.hpp>
 #include <memory>
-#include <mutex>
 
 #include "catalog/statuses.hpp"
 #include "dynload/load.hpp"
 #include "dynload/settings.hpp"
+#include "system/locks.hpp"
 #include "system/log.hpp"
 
 namespace cuload::impl {
 namespace {
 
 struct Failures {
-  std::mutex mutex;
   std::vector<std::unique_ptr<const DropInFailure>> met;  ///< The latest last.
   std::shared_ptr<const DropInHandler> handler;
 };
-
-/// Never destroyed, since static destructors may still make calls.
-Failures& failures() {
-  static auto* const instance = new Failures;
-  return *instance;
-}
 
 const Library* library_of(const DropInFailure& failure) {
   return failure.target.needs.front().library;
@@ -35,31 +28,32 @@ bool stands(const DropInFailure& failure) {
                                        failure.override == override_of(*library_of(failure)));
 }
 
-/// The caller holds the lock.
 template <class Predicate>
-const DropInFailure* latest_where(Predicate matches) {
-  for (auto each = failures().met.rbegin(); each != failures().met.rend(); ++each) {
+const DropInFailure* latest_where(const Failures& failures, Predicate matches) {
+  for (auto each = failures.met.rbegin(); each != failures.met.rend(); ++each) {
     if (matches(**each) && stands(**each)) return each->get();
   }
   return nullptr;
 }
 
-/// The caller holds the lock.
-const DropInFailure* failure_that_stops(const Library* library, std::string_view function) {
-  return latest_where([&](const DropInFailure& each) {
+const DropInFailure* failure_that_stops(const Failures& failures, const Library* library,
+                                        std::string_view function) {
+  return latest_where(failures, [&](const DropInFailure& each) {
     return library_of(each) == library && (each.function.empty() || each.function == function);
   });
 }
 
 /// Of threads that fail together, one logs.
 const DropInFailure* remember(DropInFailure failure) {
-  std::unique_lock lock(failures().mutex);
-  if (const auto* earlier = failure_that_stops(library_of(failure), failure.function)) {
-    return earlier;
+  const DropInFailure* kept = nullptr;
+  {
+    const Locked<Failures> failures;
+    if (const auto* earlier =
+            failure_that_stops(*failures, library_of(failure), failure.function)) {
+      return earlier;
+    }
+    kept = failures->met.emplace_back(std::make_unique<DropInFailure>(std::move(failure))).get();
   }
-  const DropInFailure* kept =
-      failures().met.emplace_back(std::make_unique<DropInFailure>(std::move(failure))).get();
-  lock.unlock();
   for (const std::string& line : words(kept->error.what(), "\n")) log(LogLevel::error, line);
   return kept;
 }
@@ -72,11 +66,8 @@ struct Try {
 Try try_to_reach(const detail::DropIn& drop_in, const char* function) {
   const Target target = target_of(*drop_in.binding);
   const Library& library = *target.needs.front().library;
-  {
-    const std::scoped_lock lock(failures().mutex);
-    if (const auto* known = failure_that_stops(&library, function)) {
-      return {{nullptr, known->status}, known};
-    }
+  if (const auto* known = failure_that_stops(*Locked<Failures>(), &library, function)) {
+    return {{nullptr, known->status}, known};
   }
   const std::string override = override_of(library);
   bool is_loaded = false;
@@ -102,10 +93,7 @@ Try guarded_try(const detail::DropIn& drop_in, const char* function) noexcept {
   }
 }
 
-std::shared_ptr<const DropInHandler> current_handler() {
-  const std::scoped_lock lock(failures().mutex);
-  return failures().handler;
-}
+std::shared_ptr<const DropInHandler> current_handler() { return Locked<Failures>()->handler; }
 
 const char* words_for(const detail::DropIn& drop_in, detail::Wording wording, int status) {
   if (wording == detail::Wording::text) {
@@ -125,15 +113,14 @@ const char* words_for(const detail::DropIn& drop_in, detail::Wording wording, in
 }  // namespace
 
 const DropInFailure* latest_drop_in_failure(const Library* library) {
-  const std::scoped_lock lock(failures().mutex);
-  return latest_where(
-      [&](const DropInFailure& each) { return library == nullptr || library_of(each) == library; });
+  return latest_where(*Locked<Failures>(), [&](const DropInFailure& each) {
+    return library == nullptr || library_of(each) == library;
+  });
 }
 
 void replace_drop_in_handler(DropInHandler handler) {
   auto replacement = handler ? std::make_shared<const DropInHandler>(std::move(handler)) : nullptr;
-  const std::scoped_lock lock(failures().mutex);
-  failures().handler.swap(replacement);
+  Locked<Failures>()->handler.swap(replacement);
 }
 
 }  // namespace cuload::impl

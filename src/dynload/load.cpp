@@ -71,8 +71,9 @@ void log_warnings(const Inquiry& inquiry) {
 /// The last file is the library itself. Stops at the first that does not load.
 Module open_all(const Strings& files) {
   Module module;
+  const bool is_traced = is_logged(LogLevel::debug);
   for (const std::string& file : files) {
-    log(LogLevel::debug, "opening " + file);
+    if (is_traced) log(LogLevel::debug, "opening " + file);
     module = Module::open(file);
     if (!module.is_open()) break;
   }
@@ -127,27 +128,7 @@ void add_newer_release(Finding& finding, const Target& target, const LoadedLibra
                      std::move(finding));
 }
 
-}  // namespace
-
-void raise_precondition(std::string_view headline, Finding finding) {
-  const std::string message = render_error("PreconditionNotMetError", headline, finding);
-  throw PreconditionNotMetError(message, std::move(finding));
-}
-
-const LoadedLibrary* find_loaded(const Target& target) {
-  const Need& need = target.needs.front();
-  const bool any_cuda = need.library->role == Role::driver || !target.cuda.known();
-  for (const LoadedLibrary* each = last_loaded.load(); each != nullptr; each = each->next) {
-    if (each->library == need.library && (any_cuda || each->cuda.major == target.cuda.major) &&
-        !is_too_old(each->version, need.version) && each->override == override_of(*need.library)) {
-      return each;
-    }
-  }
-  return nullptr;
-}
-
-const LoadedLibrary& load(Target target, std::string_view function) {
-  if (const LoadedLibrary* loaded = find_loaded(target)) return *loaded;
+const LoadedLibrary& search_and_open(Target target, std::string_view function) {
   const Library& library = *target.needs.front().library;
   Machine machine = process_machine();
   const bool is_nvidias = library.declared_files.empty();
@@ -189,11 +170,44 @@ const LoadedLibrary& load(Target target, std::string_view function) {
     }
   }
   log_warnings(inquiry);
-  log(LogLevel::info, text("loaded {} {} from {} ({})", library.name, version.str(), resolved.path,
-                           resolved.place.origin));
+  if (is_logged(LogLevel::info)) {
+    log(LogLevel::info, text("loaded {} {} from {} ({})", library.name, version.str(),
+                             resolved.path, resolved.place.origin));
+  }
   if (&library == &runtime_library()) replay_registrations(module, target.cuda);
   return remember({&library, module, resolved.path, resolved.place.origin, version, target.cuda,
                    override_of(library)});
+}
+
+}  // namespace
+
+void raise_precondition(std::string_view headline, Finding finding) {
+  const std::string message = render_error("PreconditionNotMetError", headline, finding);
+  throw PreconditionNotMetError(message, std::move(finding));
+}
+
+const LoadedLibrary* find_loaded(const Target& target) {
+  const Need& need = target.needs.front();
+  const bool any_cuda = need.library->role == Role::driver || !target.cuda.known();
+  for (const LoadedLibrary* each = last_loaded.load(); each != nullptr; each = each->next) {
+    if (each->library == need.library && (any_cuda || each->cuda.major == target.cuda.major) &&
+        !is_too_old(each->version, need.version) && each->override == override_of(*need.library)) {
+      return each;
+    }
+  }
+  return nullptr;
+}
+
+const LoadedLibrary& load(const Target& target, std::string_view function) {
+  if (const LoadedLibrary* loaded = find_loaded(target)) return *loaded;
+  try {
+    return search_and_open(target, function);
+  } catch (const LimitError& error) {
+    const Library& library = *target.needs.front().library;
+    Finding finding = limit_finding(error);
+    finding.library = library.name;
+    raise_not_loaded(library, function, std::move(finding));
+  }
 }
 
 }  // namespace cuload::impl

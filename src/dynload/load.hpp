@@ -26,7 +26,7 @@ const LoadedLibrary* find_loaded(const Target& target);
 
 /// Loads the target's one need, or throws PreconditionNotMetError. `function` is what needs it, or
 /// "".
-const LoadedLibrary& load(Target target, std::string_view function = {});
+const LoadedLibrary& load(const Target& target, std::string_view function = {});
 
 [[noreturn]] void raise_precondition(std::string_view headline, Finding finding);
 

@@ -2,10 +2,10 @@
 
 #include <atomic>
 #include <cuload/detail/binding.hpp>
-#include <mutex>
 
 #include "dynload/user_library.hpp"
 #include "support/lists.hpp"
+#include "system/locks.hpp"
 
 namespace cuload {
 namespace {
@@ -26,20 +26,10 @@ namespace {
 using Directories = decltype(ProcessFacts::directories);
 
 struct Overrides {
-  std::mutex mutex;
   Directories directories;
 };
 
-/// Never destroyed, since static destructors may still load libraries.
-Overrides& overrides() {
-  static auto* const instance = new Overrides;
-  return *instance;
-}
-
-Directories current_directories() {
-  const std::scoped_lock lock(overrides().mutex);
-  return overrides().directories;
-}
+Directories current_directories() { return Locked<Overrides>()->directories; }
 
 std::vector<Target> linked_targets() {
   std::vector<Target> targets;
@@ -52,9 +42,9 @@ std::vector<Target> linked_targets() {
 }  // namespace
 
 void set_override(const Library& library, std::string_view path) {
-  const std::scoped_lock lock(overrides().mutex);
-  overrides().directories.erase(std::string(library.name));
-  if (!path.empty()) overrides().directories.emplace(library.name, path);
+  const Locked<Overrides> overrides;
+  overrides->directories.erase(std::string(library.name));
+  if (!path.empty()) overrides->directories.emplace(library.name, path);
 }
 
 std::string override_of(const Library& library) {
@@ -70,8 +60,8 @@ std::string override_of(const Library& library) {
 
 Machine process_machine() {
   Machine machine = Machine::live();
-  machine.process =
-      ProcessFacts{program_path(), own_module_path(), mapped_modules(), current_directories()};
+  machine.process = ProcessFacts{program_path(), own_module_path(), mapped_modules(),
+                                 current_directories(), is_privileged()};
   if (auto at_start = startup_environment()) {
     machine.set_startup_loader_path((*at_start)["LD_LIBRARY_PATH"]);
   }

@@ -1,11 +1,11 @@
 #include "dynload/user_library.hpp"
 
 #include <map>
-#include <mutex>
 
 #include "diagnostics/inquiry.hpp"
 #include "support/lists.hpp"
 #include "system/host.hpp"
+#include "system/locks.hpp"
 
 namespace cuload::impl {
 namespace {
@@ -16,15 +16,13 @@ struct Row {
 };
 
 struct Rows {
-  std::mutex mutex;
   std::map<std::string_view, Row> by_name;
 };
 
 }  // namespace
 
 const Library& user_library(const detail::Binding& binding) {
-  static auto* const rows = new Rows;  // Never destroyed: static destructors may still make calls.
-  const std::scoped_lock lock(rows->mutex);
+  const Locked<Rows> rows;
   Row& row = rows->by_name[binding.library];
   if (row.library.declared_files.empty()) {
     row.files.clear();

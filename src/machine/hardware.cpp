@@ -104,6 +104,11 @@ std::optional<std::vector<size_t>> select_devices(std::string_view value, const 
   return selected;
 }
 
+bool lacks_proc(const Machine& machine) {
+  return machine.system == System::linux_kernel && !machine.is_image() &&
+         !machine.inventory().sealed && !machine.exists("/proc/self");
+}
+
 bool is_wsl(const Machine& machine) {
   return machine.exists("/dev/dxg") ||
          has_text(lower(machine.contents("/proc/sys/kernel/osrelease")), "microsoft");
@@ -160,18 +165,17 @@ std::string group_name(const Machine& machine, unsigned group) {
   return number;
 }
 
-bool is_mounted_noexec(const Machine& machine, const std::string& path) {
-  size_t longest = 0;
-  bool noexec = false;
+Mount mount_holding(const Machine& machine, const std::string& real_path) {
+  Mount innermost;
   for (const std::string& line : words(machine.contents("/proc/self/mounts"), "\n")) {
     const Strings fields = words(line);
     if (fields.size() < 4) continue;
-    const std::string mount_point = replace_all(fields[1], "\\040", " ");
-    if (mount_point.size() < longest || !is_inside(machine.real_path(path), mount_point)) continue;
-    longest = mount_point.size();
-    noexec = contains(words(fields[3], ","), "noexec");
+    const std::string folder = replace_all(fields[1], "\\040", " ");
+    if (folder.size() >= innermost.folder.size() && is_inside(real_path, folder)) {
+      innermost = {folder, contains(words(fields[3], ","), "noexec")};
+    }
   }
-  return noexec;
+  return innermost;
 }
 
 }  // namespace cuload::impl

@@ -49,6 +49,9 @@ Strings gpu_nodes(const Machine& machine);
 /// be told, as for MIG instances. An unknown UUID is "".
 std::optional<std::vector<size_t>> select_devices(std::string_view value, const Strings& uuids);
 
+/// Of a live machine only: an image has none, and a snapshot keeps little of it.
+bool lacks_proc(const Machine& machine);
+
 bool is_wsl(const Machine& machine);
 bool is_jetson(const Machine& machine);
 bool is_container(const Machine& machine);
@@ -63,6 +66,11 @@ Strings missing_for_x86_level(const Machine& machine, int level);
 /// The number, where /etc/group does not name it.
 std::string group_name(const Machine& machine, unsigned group);
 
-bool is_mounted_noexec(const Machine& machine, const std::string& path);
+struct Mount {
+  std::string folder = "/";
+  bool is_noexec = false;
+};
+
+Mount mount_holding(const Machine& machine, const std::string& real_path);
 
 }  // namespace cuload::impl

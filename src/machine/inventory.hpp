@@ -30,9 +30,18 @@ struct Inventory {
 
   std::set<std::string> climbed_from;  ///< Folders that a path has left through "..".
   std::set<std::string> abridged;      ///< Folders of which what does not matter was left out.
+  std::set<std::string> oversized;     ///< Text files and folders that are past their limits.
+
+  /// Questions about one file tend to come in a row, so the latest stays open.
+  std::shared_ptr<const File> open(const std::string& path) {
+    if (!latest || latest->path() != path) latest = std::make_shared<const File>(path);
+    return latest;
+  }
+  std::shared_ptr<const File> latest;
 
   /// Each absent file is looked for by itself, so that a snapshot records that it is absent.
   bool is_thorough = false;
+  size_t names_asked = 0;
 
   /// Nothing more is read: what the tables lack is taken to be absent, and is noted.
   bool sealed = false;

@@ -1,5 +1,7 @@
 #include "machine/machine.hpp"
 
+#include <utility>
+
 #include "binary/bytes.hpp"
 #include "binary/loader_cache.hpp"
 #include "catalog/libraries.hpp"
@@ -26,10 +28,22 @@ EntryKind entry_kind(NodeKind kind) {
   }
 }
 
+bool is_same_but_for_case(std::string_view one, std::string_view other) {
+  const auto folded = [](char letter) {
+    return letter >= 'A' && letter <= 'Z' ? letter | 0x20 : letter;
+  };
+  return std::equal(one.begin(), one.end(), other.begin(), other.end(),
+                    [&](char a, char b) { return folded(a) == folded(b); });
+}
+
+bool has_too_many_lines(std::string_view whole) {
+  return whole.size() >= limits::text_pieces &&
+         std::cmp_greater_equal(std::count(whole.begin(), whole.end(), '\n'), limits::text_pieces);
+}
+
 std::string read_whole(const File& file) {
-  if (file.size() > limits::text_file_bytes) return {};
   // Files in /proc state no size.
-  const size_t block_size = std::max<size_t>(file.size() + 1, 8192);
+  const size_t block_size = std::max<size_t>(file.size() + 1, 4096);
   std::string whole = file.read(0, block_size);
   for (size_t full = block_size; whole.size() == full && full < limits::text_file_bytes;
        full += block_size) {
@@ -45,8 +59,11 @@ Machine::Machine(std::string root, Environment variables)
       identity(current_identity()),
       root_(std::move(root)),
       inventory_(std::make_shared<Inventory>()),
-      entries_(std::make_shared<Entries>()) {
+      derived_(std::make_shared<Derived>()) {
   set_cpu(host_cpu());
+  // Saves growing them five times in an ordinary search.
+  inventory_->nodes.reserve(256);
+  derived_->entries.reserve(512);
 }
 
 void Machine::set_cpu(unsigned elf_machine) {
@@ -102,7 +119,7 @@ const Value& Machine::recall(Inventory::Table<Value> Inventory::*table, const st
 
 Inventory& Machine::assumptions() {
   assumed_ = std::make_shared<Inventory>(assumed_ ? *assumed_ : Inventory{});
-  entries_ = std::make_shared<Entries>();
+  derived_ = std::make_shared<Derived>();
   return *assumed_;
 }
 
@@ -111,6 +128,7 @@ std::string Machine::assume_node(const std::string& path, Node node) {
   // What is about to be assumed need not have been recorded.
   const std::set<std::string> unrecorded = inventory_->unrecorded;
   const std::string whole = absolute(path);
+  if (std::count(whole.begin(), whole.end(), '/') > limits::path_depth) return {};
   const std::string above = parent_of(whole);
   const std::string folder =
       is_folder(above) || above == whole
@@ -151,7 +169,7 @@ void Machine::assume_folder(const std::string& path, Strings names) {
 
 void Machine::avoid(const std::string& folder) {
   avoided_.push_back(absolute(folder));
-  entries_ = std::make_shared<Entries>();
+  derived_ = std::make_shared<Derived>();
 }
 
 std::string Machine::variable(std::string_view name) const {
@@ -201,16 +219,18 @@ const Node& Machine::node(const std::string& real_path) const {
 /// Windows ignores the case of letters, and one file must have one real path.
 std::string Machine::name_as_stored(const std::string& folder, const std::string& name) const {
   if (!is_windows()) return name;
-  const std::string wanted = lower(name);
-  const std::string* stored = first_where(names_in(folder), [&](const std::string& each) {
-    return each.size() == wanted.size() && lower(each) == wanted;
-  });
+  const std::string* stored = first_where(
+      names_in(folder), [&](const std::string& each) { return is_same_but_for_case(each, name); });
   return stored != nullptr ? *stored : name;
 }
 
 bool Machine::is_root(const std::string& path) const {
   return path == parent_of(path) ||
          (is_windows() && path.starts_with("//") && words(path, "/").size() == 2);
+}
+
+const std::string* Machine::avoided_folder(const std::string& path) const {
+  return first_where(avoided_, [&](const std::string& folder) { return is_inside(path, folder); });
 }
 
 /// Where one more name leads from an entry.
@@ -223,6 +243,7 @@ Entry Machine::step(const Entry& from, const std::string& name, int& links_left)
   if (name == "..") inventory_->climbed_from.insert(from.real_path);
   std::string next = name == ".." ? parent_of(from.real_path)
                                   : path_in(from.real_path, name_as_stored(from.real_path, name));
+  if (const std::string* dead = avoided_folder(next)) return {EntryKind::unresponsive, *dead};
   const Node& found = node(next);
   if (found.kind == NodeKind::denied) return {EntryKind::denied, from.real_path, found};
   if (found.kind != NodeKind::link) return {entry_kind(found.kind), std::move(next), found};
@@ -241,13 +262,16 @@ Entry Machine::step(const Entry& from, const std::string& name, int& links_left)
 }
 
 const Entry& Machine::entry(const std::string& path) const {
-  if (const auto found = entries_->find(path); found != entries_->end()) return found->second;
+  // As a key, a path past the limit would only take memory.
+  if (path.size() > limits::path_bytes) return entry("");
+  if (const auto found = derived_->entries.find(path); found != derived_->entries.end())
+    return found->second;
   const auto follow = [&]() -> Entry {
-    if (path.empty() || path.size() > limits::path_bytes) return {};
+    if (path.empty()) return {};
     const std::string whole = absolute(path);
-    if (any_where(avoided_, [&](const std::string& folder) { return is_inside(whole, folder); })) {
-      return {EntryKind::unresponsive};
-    }
+    // Each name takes a frame of the host's stack.
+    if (std::count(whole.begin(), whole.end(), '/') > limits::path_depth) return {};
+    if (const std::string* dead = avoided_folder(whole)) return {EntryKind::unresponsive, *dead};
     // Windows has none of Linux's files, although under Wine the current drive may.
     if (is_windows() && !has_drive(whole) && !whole.starts_with("//")) return {};
     if (is_root(whole)) {
@@ -258,7 +282,7 @@ const Entry& Machine::entry(const std::string& path) const {
     if (whole.ends_with('/')) return entry(parent_of(whole));
     return step(entry(parent_of(whole)), file_name(whole), links_left);
   };
-  return entries_->emplace(path, follow()).first->second;
+  return derived_->entries.emplace(path, follow()).first->second;
 }
 
 std::string Machine::real_path(const std::string& path) const {
@@ -280,74 +304,104 @@ bool Machine::allows(const std::string& path, Access access) const {
                 [&] { return inventory_->sealed || can_access(root_ + real, access); });
 }
 
-const Strings& Machine::names_in(const std::string& folder) const {
-  const std::string real = is_folder(folder) ? real_path(folder) : "";
-  return recall(&Inventory::folders, real, [&] {
-    return real.empty() || inventory_->sealed ? Strings{} : read_folder(root_ + real);
+const Strings& Machine::listing(const std::string& real_path) const {
+  return recall(&Inventory::folders, real_path, [&] {
+    Strings names =
+        real_path.empty() || inventory_->sealed ? Strings{} : read_folder(root_ + real_path);
+    if (names.size() >= limits::folder_names) inventory_->oversized.insert(real_path);
+    return names;
   });
+}
+
+const Strings& Machine::names_in(const std::string& folder) const {
+  const Entry& found = entry(folder);
+  return listing(found.kind == EntryKind::folder ? found.real_path : "");
 }
 
 bool Machine::may_hold(const std::string& folder, std::string_view name) const {
   constexpr std::uint64_t small_folder_bytes = 4096;
-  if (assumed_ || inventory_->sealed || inventory_->is_thorough || is_windows() ||
-      has_text(name, "/")) {
+  const Entry& found = entry(folder);
+  if (found.kind != EntryKind::folder) return false;
+  // A listing costs as much as dozens of questions, so a short search does without.
+  constexpr size_t questions_before_listing = 400;
+  if (assumed_ || !may_cut_corners() || is_windows() || has_text(name, "/") ||
+      ++inventory_->names_asked <= questions_before_listing) {
     return true;
   }
-  const Entry& found = entry(folder);
-  if (found.kind != EntryKind::folder || found.node.size > small_folder_bytes) return true;
-  const Strings& names = recall(&Inventory::folders, found.real_path,
-                                [&] { return read_folder(root_ + found.real_path); });
+  if (found.node.size > small_folder_bytes) return true;
+  const Strings& names = listing(found.real_path);
+  if (names.size() >= limits::folder_names) return true;
   // A folder may be closed to listing, and a file system may ignore case.
   return names.empty() ? !allows(folder, Access::read)
                        : any_where(names, [&](const std::string& each) {
-                           return each.size() == name.size() && lower(each) == lower(name);
+                           return is_same_but_for_case(each, name);
                          });
 }
 
 /// "" for what is not a regular file: opening a device can have effects of its own.
-std::string Machine::file_to_open(const std::string& path) const {
-  return is_file(path) ? real_path(path) : "";
+const std::string& Machine::file_to_open(const std::string& path) const {
+  const Entry& found = entry(path);
+  return (found.kind == EntryKind::file ? found : entry("")).real_path;
 }
 
-File Machine::open(const std::string& real_path) const {
+/// "" where there is no file to read.
+std::string Machine::host_path(const std::string& real_path) const {
   const bool is_there = !real_path.empty() && !(assumed_ && assumed_->nodes.contains(real_path));
   if (is_there && inventory_->sealed) inventory_->unrecorded.insert(real_path);
-  return File(is_there && !inventory_->sealed ? root_ + real_path : "");
+  return is_there && !inventory_->sealed ? root_ + real_path : "";
+}
+
+/// Good until the next file is opened.
+const File& Machine::open(const std::string& real_path) const {
+  return *inventory_->open(host_path(real_path));
 }
 
 const std::string& Machine::contents(const std::string& path) const {
-  const std::string file = file_to_open(path);
-  return recall(&Inventory::contents, file, [&] { return read_whole(open(file)); });
+  const std::string& file = file_to_open(path);
+  return recall(&Inventory::contents, file, [&] {
+    const File& opened = open(file);
+    if (opened.size() <= limits::text_file_bytes) {
+      std::string whole = read_whole(opened);
+      if (!has_too_many_lines(whole)) return whole;
+    }
+    inventory_->oversized.insert(file);
+    return std::string();
+  });
 }
 
 const Elf& Machine::elf(const std::string& path) const {
-  const std::string file = file_to_open(path);
-  return recall(&Inventory::elves, file, [&] { return read_elf(open(file)); });
+  const Entry& found = entry(path);
+  if (found.elf != nullptr) return *found.elf;
+  const std::string& file = file_to_open(path);
+  found.elf = &recall(&Inventory::elves, file, [&] { return read_elf(open(file)); });
+  return *found.elf;
 }
 
 const SymbolTable& Machine::symbols(const std::string& path) const {
-  static const Elf unread;
-  const std::string file = file_to_open(path);
+  const std::string& file = file_to_open(path);
   // The inventory outlives what one copy of the machine assumes.
   const bool is_assumed = assumed_ && assumed_->elves.contains(file);
   return *recall(&Inventory::symbols, is_assumed ? "" : file, [&] {
-    return std::make_shared<SymbolTable>(open(file), is_assumed ? unread : elf(path));
+    const auto opener = [&inventory = *inventory_, host = host_path(file)] {
+      return inventory.open(host);
+    };
+    return std::make_shared<SymbolTable>(opener, elf(is_assumed ? "" : path));
   });
 }
 
 const std::vector<GpuCode>& Machine::gpu_code(const std::string& path) const {
-  const std::string file = file_to_open(path);
+  const std::string& file = file_to_open(path);
   return recall(&Inventory::gpu_code, file, [&] { return read_gpu_code(open(file)); });
 }
 
 const std::string& Machine::constant(const std::string& path, std::string_view prefix) const {
-  const std::string file = file_to_open(path);
+  const std::string& file = file_to_open(path);
   return recall(&Inventory::constants, key_of(file, prefix),
                 [&] { return find_constant(open(file), prefix); });
 }
 
 std::uint32_t Machine::exported_number(const std::string& path, std::string_view symbol) const {
-  const std::string file = file_to_open(path);
+  const std::string& file = file_to_open(path);
   return recall(&Inventory::exported_numbers, key_of(file, symbol), [&] {
     const auto address = symbols(path).address_of(symbol);
     const auto offset = address ? elf(path).offset_of(*address) : std::nullopt;
@@ -356,9 +410,9 @@ std::uint32_t Machine::exported_number(const std::string& path, std::string_view
 }
 
 const Strings& Machine::recorded_needs(const std::string& path) const {
-  const std::string file = file_to_open(path);
+  const std::string& file = file_to_open(path);
   return recall(&Inventory::recorded_needs, file, [&] {
-    const File opened = open(file);
+    const File& opened = open(file);
     const auto section = find_section(opened, needs_section);
     if (!section || section->size > limits::elf_string_bytes) return Strings{};
     return words(opened.read(section->offset, section->size), std::string_view("\0", 1));
@@ -370,8 +424,7 @@ const Strings& Machine::cached(const std::string& name) const {
     Strings paths;
     if (inventory_->sealed) return paths;
     for (const CacheEntry& entry : read_loader_cache(contents("/etc/ld.so.cache"), name)) {
-      if (entry.name == name && entry.architecture == cpu->cache_flag &&
-          !entry.needs_cpu_features) {
+      if (entry.architecture == cpu->cache_flag && !entry.needs_cpu_features) {
         paths.emplace_back(entry.path);
       }
     }

@@ -32,8 +32,9 @@ enum class EntryKind {
 /// What a path leads to once its links are followed.
 struct Entry {
   EntryKind kind = EntryKind::missing;
-  std::string real_path{};
+  std::string real_path{};  ///< Where it does not answer, the folder that is avoided.
   Node node{};
+  mutable const Elf* elf = nullptr;  ///< Once it has been read; a search asks for it many times.
 
   [[nodiscard]] bool exists() const { return kind >= EntryKind::file; }
 };
@@ -44,6 +45,7 @@ struct ProcessFacts {
   std::string module;  ///< The one that cuload is linked into.
   std::vector<MappedModule> mapped;
   std::map<std::string, std::string, std::less<>> directories;  ///< From set_directory.
+  bool is_privileged = false;
 };
 
 /// What Windows tells through its own calls, and Linux through files.
@@ -79,6 +81,7 @@ class Machine {
 
   void set_cpu(unsigned elf_machine);
 
+  [[nodiscard]] bool is_image() const { return !root_.empty(); }
   [[nodiscard]] bool is_windows() const { return system == System::windows; }
   [[nodiscard]] Platform platform() const {
     return is_windows() ? Platform::windows : Platform::posix;
@@ -145,7 +148,19 @@ class Machine {
   /// long search path cheap.
   [[nodiscard]] bool may_hold(const std::string& folder, std::string_view name) const;
 
-  /// From here on, `may_hold` rules nothing out.
+  /// Remembers the folders that a pattern stands for; `key` holds all that they depend on.
+  template <class Match>
+  const Strings& matches(const std::string& key, Match match) const {
+    const auto found = derived_->matches.find(key);
+    return (found != derived_->matches.end() ? found
+                                             : derived_->matches.emplace(key, match()).first)
+        ->second;
+  }
+
+  /// False where a snapshot is being taken or read: its questions must not depend on what is quick.
+  [[nodiscard]] bool may_cut_corners() const {
+    return !inventory_->sealed && !inventory_->is_thorough;
+  }
   void read_thoroughly() const { inventory_->is_thorough = true; }
 
   /// Empty where it is absent, unreadable, or past the limit.
@@ -169,7 +184,11 @@ class Machine {
   [[nodiscard]] const Inventory& inventory() const { return *inventory_; }
 
  private:
-  using Entries = Inventory::Table<Entry>;
+  /// What follows from the inventory, given `assumed_` and `avoided_`.
+  struct Derived {
+    Inventory::Table<Entry> entries;
+    Inventory::Table<Strings> matches;
+  };
 
   template <class Value, class Reader>
   const Value& recall(Inventory::Table<Value> Inventory::*table, const std::string& key,
@@ -181,15 +200,18 @@ class Machine {
                                            const std::string& name) const;
   [[nodiscard]] bool is_root(const std::string& path) const;
   [[nodiscard]] Entry step(const Entry& from, const std::string& name, int& links_left) const;
-  [[nodiscard]] std::string file_to_open(const std::string& path) const;
-  [[nodiscard]] File open(const std::string& real_path) const;
+  [[nodiscard]] const std::string& file_to_open(const std::string& path) const;
+  [[nodiscard]] std::string host_path(const std::string& real_path) const;
+  [[nodiscard]] const File& open(const std::string& real_path) const;
+  [[nodiscard]] const std::string* avoided_folder(const std::string& path) const;
+  [[nodiscard]] const Strings& listing(const std::string& real_path) const;
 
   std::string root_;
   std::optional<std::string> startup_loader_path_;
   Strings avoided_;
   std::shared_ptr<Inventory> inventory_;
   std::shared_ptr<Inventory> assumed_;  ///< Outranks the inventory. Copied before it is changed.
-  std::shared_ptr<Entries> entries_;    ///< Depends on `assumed_` and `avoided_`.
+  std::shared_ptr<Derived> derived_;
 };
 
 }  // namespace cuload::impl

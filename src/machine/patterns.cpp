@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "support/limits.hpp"
 #include "support/paths.hpp"
 
 namespace cuload::impl {
@@ -18,12 +19,34 @@ Strings names_matching(const Machine& machine, const std::string& folder,
   Strings names;
   const std::string letters = lower(pattern);
   for (const std::string& name : machine.names_in(folder)) {
-    if (fits_pattern(lower(name), letters)) names.push_back(name);
+    const bool may_fit =
+        letters[0] == '*' || letters[0] == '?' || (name[0] | 0x20) == (letters[0] | 0x20);
+    if (may_fit && fits_pattern(lower(name), letters)) names.push_back(name);
   }
   std::stable_sort(names.begin(), names.end(), [](const std::string& a, const std::string& b) {
     return trailing_version(a) > trailing_version(b);
   });
   return names;
+}
+
+Strings descend(const Machine& machine, Strings folders, std::string_view pattern) {
+  const std::string spelt =
+      replace_all(replace_all(std::string(pattern), "{triplet}", machine.cpu->triplet), "{target}",
+                  machine.cpu->target);
+  for (const std::string& piece : words(spelt, "/")) {
+    Strings below;
+    for (const std::string& folder : folders) {
+      if (below.size() == limits::wildcard_matches) break;
+      for (const std::string& name : names_matching(machine, folder, piece)) {
+        std::string path = path_in(folder, name);
+        if (below.size() < limits::wildcard_matches && machine.is_folder(path))
+          below.push_back(std::move(path));
+      }
+    }
+    folders = std::move(below);
+    if (folders.empty()) break;
+  }
+  return folders;
 }
 
 }  // namespace
@@ -44,19 +67,8 @@ Strings folders_matching(const Machine& machine, std::string_view pattern,
     pattern.remove_prefix(3);
   }
   if (folders.front().empty()) return {};
-  const std::string spelt =
-      replace_all(replace_all(std::string(pattern), "{triplet}", machine.cpu->triplet), "{target}",
-                  machine.cpu->target);
-  for (const std::string& piece : words(spelt, "/")) {
-    Strings below;
-    for (const std::string& folder : folders) {
-      for (const std::string& name : names_matching(machine, folder, piece)) {
-        if (machine.is_folder(path_in(folder, name))) below.push_back(path_in(folder, name));
-      }
-    }
-    folders = std::move(below);
-  }
-  return folders;
+  return machine.matches(key_of(folders.front(), pattern),
+                         [&] { return descend(machine, folders, pattern); });
 }
 
 std::string first_file_matching(const Machine& machine, std::string_view patterns,

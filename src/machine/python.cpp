@@ -33,6 +33,38 @@ std::string activated_prefix(const Machine& machine) {
   return prefixes.empty() ? "" : prefixes.front();
 }
 
+void add_sites(const Machine& machine, const std::string& prefix, std::string_view pattern,
+               Strings& sites) {
+  for (const std::string& site : folders_matching(machine, pattern, prefix)) {
+    // conda links python3.1 to python3.11, and a venv links lib64 to lib.
+    if (machine.link_target(parent_of(site)).empty() &&
+        machine.link_target(parent_of(parent_of(site))).empty()) {
+      sites.push_back(site);
+    }
+  }
+}
+
+/// Several versions of Python can share a prefix; the interpreter's real name tells which this is.
+Strings sites_of_version(const Machine& machine, const std::string& prefix,
+                         const std::string& versioned) {
+  if (machine.is_windows() || !has_text(versioned, ".")) return sites_under(machine, prefix);
+  const Strings names{versioned, "python3"};
+  Strings sites;
+  if (!machine.may_cut_corners()) {
+    sites = sites_under(machine, prefix);
+    std::erase_if(sites, [&](const std::string& site) {
+      return !contains(names, file_name(parent_of(site)));
+    });
+    return sites;
+  }
+  // This saves listing /usr/lib.
+  for (const std::string_view pattern : machine.layout().site_folders) {
+    for (const std::string& name : names)
+      add_sites(machine, prefix, replace_all(std::string(pattern), "python*", name), sites);
+  }
+  return sites;
+}
+
 Strings sites_of_prefix(const Machine& machine, const std::string& prefix,
                         const std::string& python) {
   const std::string& settings = machine.contents(path_in(prefix, "pyvenv.cfg"));
@@ -42,24 +74,18 @@ Strings sites_of_prefix(const Machine& machine, const std::string& prefix,
     return sites;
   }
 
-  const std::string home = machine.absolute(field(settings, "home", '='));
+  const std::string stated_home = field(settings, "home", '=');
+  if (is_venv && stated_home.empty()) return sites;  // It would stand for the working folder.
+  const std::string home = machine.absolute(stated_home);
   const std::string base = !is_venv ? prefix : machine.is_windows() ? home : parent_of(home);
   const Strings own = machine.variable("PYTHONUSERBASE").empty()
                           ? folders_matching(machine, machine.layout().user_prefix)
                           : Strings{machine.absolute(machine.variable("PYTHONUSERBASE"))};
-  Strings shared = machine.variable("PYTHONNOUSERSITE").empty() && !own.empty()
-                       ? sites_under(machine, own.front())
-                       : Strings{};
-  append(shared, sites_under(machine, base));
-  // Several versions of Python can share a prefix; the interpreter's real name tells which this is.
   const std::string versioned = file_name(machine.real_path(python));
-  for (const std::string& site : shared) {
-    const std::string folder = file_name(parent_of(site));
-    if (machine.is_windows() || !has_text(versioned, ".") || !has_text(folder, ".") ||
-        folder == versioned) {
-      sites.push_back(site);
-    }
+  if (machine.variable("PYTHONNOUSERSITE").empty() && !own.empty()) {
+    append(sites, sites_of_version(machine, own.front(), versioned));
   }
+  append(sites, sites_of_version(machine, base, versioned));
   return sites;
 }
 
@@ -74,8 +100,9 @@ std::string behind_shim(const Machine& machine, const std::string& python) {
   }
   if (setting.empty()) setting = machine.contents(path_in(home, "version"));
   const Strings releases = words(setting, ": \t\r\n");
+  // Any folder can hold such a file, so it may only choose among the user's own releases.
   std::string real =
-      releases.empty()
+      releases.empty() || has_text(releases.front(), "/") || has_text(releases.front(), "..")
           ? ""
           : first_file_matching(
                 machine,
@@ -153,15 +180,8 @@ Version python_version(const Machine& machine) {
 
 Strings sites_under(const Machine& machine, const std::string& prefix) {
   Strings sites;
-  for (const std::string_view pattern : machine.layout().site_folders) {
-    for (const std::string& site : folders_matching(machine, pattern, prefix)) {
-      // conda links python3.1 to python3.11, and a venv links lib64 to lib.
-      if (machine.link_target(parent_of(site)).empty() &&
-          machine.link_target(parent_of(parent_of(site))).empty()) {
-        sites.push_back(site);
-      }
-    }
-  }
+  for (const std::string_view pattern : machine.layout().site_folders)
+    add_sites(machine, prefix, pattern, sites);
   return sites;
 }
 

@@ -212,6 +212,27 @@ void rewrite(Json& json, Change& change) {
   json = std::move(renamed);
 }
 
+/// Counted before the parse, since a value takes far more memory than its text.
+void refuse_too_many_values(std::string_view bytes) {
+  size_t depth = 0;
+  size_t values = 0;
+  bool in_text = false;
+  for (size_t at = 0; at < bytes.size(); ++at) {
+    const char mark = bytes[at];
+    if (mark == '"') in_text = !in_text;
+    if (mark == '\\') ++at;
+    if (in_text) continue;
+    if (mark == '[' || mark == '{') ++depth;
+    if ((mark == ']' || mark == '}') && depth > 0) --depth;
+    if (mark == '[' || mark == '{' || mark == ',') ++values;
+    if (depth > limits::snapshot_depth) throw std::invalid_argument("is not a snapshot.");
+  }
+  if (values > limits::snapshot_values) {
+    throw std::invalid_argument(
+        text("has more than {} values, the limit for a snapshot.", limits::snapshot_values));
+  }
+}
+
 /// `unwanted` is a key whose value is checked, and not kept.
 Json parse(std::string_view bytes, const char* unwanted) {
   if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) {
@@ -220,15 +241,13 @@ Json parse(std::string_view bytes, const char* unwanted) {
         "-o.");
   }
   if (trim(bytes).empty()) throw std::invalid_argument("is empty.");
+  refuse_too_many_values(bytes);
   Json json;
   try {
-    json = Json::parse(bytes, [&](int depth, Json::parse_event_t event, const Json& parsed) {
-      if (depth > limits::snapshot_depth) throw std::invalid_argument("is not a snapshot.");
-      return depth != 1 || event != Json::parse_event_t::key || parsed != unwanted;
-    });
+    json = Json::parse(bytes);
   } catch (const Json::parse_error& error) {
     throw std::invalid_argument(!has_text(bytes, format_key) ? "is not a snapshot."
-                                : error.byte >= trim(bytes).size()
+                                : error.byte > bytes.find_last_not_of(" \t\r\n") + 1
                                     ? "is cut short."
                                     : text("is damaged at byte {}.", error.byte));
   }
@@ -246,6 +265,7 @@ Json parse(std::string_view bytes, const char* unwanted) {
         text("has format {}, and this run_check reads up to format {}. Use a newer one.", format,
              snapshot_format));
   }
+  json.erase(unwanted);
   rewrite(json, percent_decoded);
   return json;
 }

@@ -4,8 +4,8 @@
 
 namespace cuload::impl {
 
-SymbolTable::SymbolTable(const File& file, const Elf& elf)
-    : elf_(&elf), whole_(std::make_unique<Symbols>(file, elf)) {}
+SymbolTable::SymbolTable(Symbols::Opener open, const Elf& elf)
+    : elf_(&elf), whole_(std::make_unique<Symbols>(std::move(open), elf)) {}
 
 SymbolTable::SymbolTable(SymbolExtract extract, const Elf& elf)
     : elf_(&elf), extract_(std::move(extract)) {
@@ -19,9 +19,23 @@ SymbolTable::SymbolTable(SymbolExtract extract, const Elf& elf)
 }
 
 bool SymbolTable::defines(std::string_view name, std::string_view version) const {
-  if (whole_) return whole_->address_of(name, version).has_value();
+  if (whole_) return whole_->defines(name, version);
   return std::binary_search(extract_.defined.begin(), extract_.defined.end(),
                             NamedSymbol{std::string(name), std::string(version)});
+}
+
+const Strings& SymbolTable::unmet_by(const SymbolTable& provider, const std::string& soname,
+                                     std::string_view prefix) const {
+  const auto [unmet, is_new] = unmet_.try_emplace({&provider, soname, prefix});
+  if (!is_new) return unmet->second;
+  const auto judge = [&, &names = unmet->second](const Import& import) {
+    const bool asked_of_it = import.version != nullptr ? import.version->file == soname
+                                                       : is_function_of(import.name, prefix);
+    if (asked_of_it && !provider.may_define(import)) names.emplace_back(import.name);
+  };
+  if (whole_) whole_->visit_imports(judge);
+  for (const Import& import : imports_) judge(import);
+  return unmet->second;
 }
 
 Strings SymbolTable::defined_with_prefix(std::string_view prefix) const {

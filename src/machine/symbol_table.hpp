@@ -1,6 +1,7 @@
 // A file's dynamic symbols: all of them from the file, or from a snapshot those that matter.
 #pragma once
 
+#include <map>
 #include <memory>
 
 #include "binary/symbols.hpp"
@@ -31,10 +32,16 @@ inline bool is_for_training(std::string_view name) {
   return name.starts_with("cudnn") && (has_text(name, "Back") || has_text(name, "Train"));
 }
 
+/// True for cudnnCreate and "cudnn", but not for cudnn_graph_version.
+inline bool is_function_of(std::string_view name, std::string_view prefix) {
+  return !prefix.empty() && name.size() > prefix.size() && name.starts_with(prefix) &&
+         name[prefix.size()] >= 'A' && name[prefix.size()] <= 'Z';
+}
+
 class SymbolTable {
  public:
   // `elf` must outlive this.
-  SymbolTable(const File& file, const Elf& elf);
+  SymbolTable(Symbols::Opener open, const Elf& elf);
   SymbolTable(SymbolExtract extract, const Elf& elf);
   SymbolTable(const SymbolTable&) = delete;
   SymbolTable& operator=(const SymbolTable&) = delete;
@@ -48,12 +55,23 @@ class SymbolTable {
 
   /// An empty `version` asks for none.
   [[nodiscard]] bool defines(std::string_view name, std::string_view version = {}) const;
+
+  /// True also where the table cannot be read: no alarm is raised on a guess.
+  [[nodiscard]] bool may_define(const Import& import) const {
+    return !readable() ||
+           defines(import.name,
+                   import.version != nullptr ? std::string_view(import.version->name) : "");
+  }
   [[nodiscard]] Strings defined_with_prefix(std::string_view prefix) const;
 
+  /// The imports that `provider` lacks, of those that ask for a version of `soname`, and of those
+  /// without a version that are a function of `prefix`. Every search asks again, so it remembers.
+  [[nodiscard]] const Strings& unmet_by(const SymbolTable& provider, const std::string& soname,
+                                        std::string_view prefix) const;
+
   /// A snapshot keeps no addresses.
-  [[nodiscard]] std::optional<std::uint64_t> address_of(std::string_view name,
-                                                        std::string_view version = {}) const {
-    return whole_ ? whole_->address_of(name, version) : std::nullopt;
+  [[nodiscard]] std::optional<std::uint64_t> address_of(std::string_view name) const {
+    return whole_ ? whole_->address_of(name) : std::nullopt;
   }
 
   [[nodiscard]] const SymbolExtract& extract() const { return extract_; }
@@ -63,6 +81,7 @@ class SymbolTable {
   std::unique_ptr<Symbols> whole_;
   SymbolExtract extract_;
   std::vector<Import> imports_;
+  mutable std::map<std::tuple<const SymbolTable*, std::string, std::string_view>, Strings> unmet_;
 };
 
 }  // namespace cuload::impl

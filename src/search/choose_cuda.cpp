@@ -16,45 +16,6 @@ namespace {
 
 using Majors = std::set<int, std::greater<>>;
 
-Majors installed_majors(const Machine& machine, const Need& need) {
-  // The next major's name is tried too, so that a release past the tables is found.
-  Strings names = names_for(need, {all_toolkits().back().cuda.major + 1}, machine.platform());
-  for (const std::string& name : names_for(need, {}, machine.platform())) add_once(names, name);
-  Places places = override_places(machine, *need.library);
-  for (const SearchStep step :
-       places.empty() ? own_search_steps() : std::span<const SearchStep>{}) {
-    append(places, step(machine, *need.library, names));
-  }
-  Majors majors;
-  Majors of_faulty_copies;
-  std::set<std::string> seen;
-  for (const Place& place : places) {
-    if (!machine.is_folder(place.folder) || !seen.insert(machine.real_path(place.folder)).second) {
-      continue;
-    }
-    for (const std::string& name : names) {
-      const std::string path = path_in(place.folder, name);
-      const int major = is_present(machine, path) ? cuda_major_of(machine, path) : -1;
-      if (major >= 0) (library_fault(machine, path) ? of_faulty_copies : majors).insert(major);
-    }
-  }
-  return majors.empty() ? of_faulty_copies : majors;
-}
-
-/// Of the copies that no search comes to, or whose name is all that is left of them.
-Majors sighted_majors(const Machine& machine, const std::vector<Need>& needs) {
-  Majors majors;
-  for (const Need& need : needs) {
-    if (need.library->role == Role::driver) continue;
-    for (const Sighting& copy : survey(machine, {}, need.library, "")) {
-      const int read = cuda_major_of(machine, copy.path);
-      const int major = read >= 0 ? read : only_cuda_major(identify(file_name(copy.path)));
-      if (major >= 0) majors.insert(major);
-    }
-  }
-  return majors;
-}
-
 bool can_run(const Machine& machine, int major) {
   const Observations& observed = machine.observed;
   const Version driver_cuda = observed.driver_cuda.known()
@@ -66,37 +27,86 @@ bool can_run(const Machine& machine, int major) {
          });
 }
 
+bool is_impossible(const std::vector<Need>& needs, int major) {
+  return any_where(needs, [&](const Need& need) { return names_for(need, {major}).empty(); });
+}
+
+/// The older ones may be left out once one is found that would be chosen over them.
+Majors installed_majors(const Machine& machine, const Library& library,
+                        const std::vector<Need>& needs) {
+  const Need* stated =
+      first_where(needs, [&](const Need& each) { return each.library == &library; });
+  const Need need = stated != nullptr ? *stated : Need{&library};
+  // The next major's name is tried too, so that a release past the tables is found.
+  Strings names = names_for(need, {all_toolkits().back().cuda.major + 1}, machine.platform());
+  for (const std::string& name : names_for(need, {}, machine.platform())) add_once(names, name);
+  Places places = override_places(machine, library);
+  const bool is_overridden = !places.empty();
+  for (const SearchStep step : is_overridden ? std::span<const SearchStep>{} : own_search_steps()) {
+    append(places, step(machine, library, {}));
+  }
+  std::set<std::string> folders;
+  for (const Place& place : places) {
+    if (machine.is_folder(place.folder)) folders.insert(machine.real_path(place.folder));
+  }
+  Majors majors;
+  Majors of_faulty_copies;
+  for (const std::string& name : names) {
+    Strings paths = is_overridden || machine.is_windows() ? Strings{} : machine.cached(name);
+    for (const std::string& folder : folders) {
+      if (machine.may_hold(folder, name)) paths.push_back(path_in(folder, name));
+    }
+    for (const std::string& path : paths) {
+      const int major = is_present(machine, path) ? cuda_major_of(machine, path) : -1;
+      if (major >= 0) (library_fault(machine, path) ? of_faulty_copies : majors).insert(major);
+    }
+    const int named = only_cuda_major(identify(name));
+    if (majors.contains(named) && can_run(machine, named) && !is_impossible(needs, named)) break;
+  }
+  return majors.empty() ? of_faulty_copies : majors;
+}
+
+/// Of the copies that no search comes to, or whose name is all that is left of them.
+Majors sighted_majors(const Machine& machine, const std::vector<Need>& needs) {
+  Majors majors;
+  for (const Need& need : needs) {
+    for (const Sighting& copy : survey(machine, {}, need.library, "")) {
+      const int read = cuda_major_of(machine, copy.path);
+      const int major = read >= 0 ? read : only_cuda_major(identify(file_name(copy.path)));
+      if (major >= 0) majors.insert(major);
+    }
+  }
+  return majors;
+}
+
+Majors known_majors() {
+  Majors majors;
+  for (const Toolkit& toolkit : all_toolkits()) majors.insert(toolkit.cuda.major);
+  return majors;
+}
+
 }  // namespace
 
 Version choose_cuda(const Machine& machine, const std::vector<Need>& needs) {
-  const auto is_impossible = [&](int major) {
-    return any_where(needs, [&](const Need& need) { return names_for(need, {major}).empty(); });
-  };
   for (const MappedModule& module :
        machine.process ? machine.process->mapped : std::vector<MappedModule>{}) {
     const int major = identify(module.soname) ? cuda_major_of(machine, module.path) : -1;
-    if (major >= 0 && !is_impossible(major)) return {major};
+    if (major >= 0 && !is_impossible(needs, major)) return {major};
   }
   Majors majors;
-  for (const Need& need : needs) {
-    if (majors.empty() && need.library->role != Role::driver) {
-      majors = installed_majors(machine, need);
-    }
-    std::erase_if(majors, is_impossible);
-  }
-  if (majors.empty() &&
-      any_where(needs, [](const Need& need) { return need.library->role != Role::driver; })) {
-    majors = installed_majors(machine, {&runtime_library()});
-    std::erase_if(majors, is_impossible);
-  }
-  if (majors.empty()) {
-    majors = sighted_majors(machine, needs);
-    std::erase_if(majors, is_impossible);
-  }
-  if (majors.empty()) {
-    for (const Toolkit& toolkit : all_toolkits()) majors.insert(toolkit.cuda.major);
-    std::erase_if(majors, is_impossible);
-  }
+  const auto fall_back_on = [&](auto source) {
+    if (!majors.empty()) return;
+    majors = source();
+    std::erase_if(majors, [&](int major) { return is_impossible(needs, major); });
+  };
+  std::vector<Need> telling = needs;
+  std::erase_if(telling, [](const Need& need) { return need.library->role == Role::driver; });
+  for (const Need& need : telling)
+    fall_back_on([&] { return installed_majors(machine, *need.library, needs); });
+  if (!telling.empty())
+    fall_back_on([&] { return installed_majors(machine, runtime_library(), needs); });
+  fall_back_on([&] { return sighted_majors(machine, telling); });
+  fall_back_on(known_majors);
   const int* runnable = first_where(majors, [&](int major) { return can_run(machine, major); });
   if (runnable != nullptr) return {*runnable};
   return majors.empty() ? Version{} : Version{*majors.begin()};

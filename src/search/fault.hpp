@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cuload/version.hpp>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -71,11 +72,20 @@ struct Fault {
   }
 };
 
+/// A Fault or none, kept apart because a search makes thousands of attempts that have none.
+class RareFault : public std::shared_ptr<const Fault> {
+ public:
+  RareFault() = default;
+  RareFault(const Fault& fault) : shared_ptr(std::make_shared<const Fault>(fault)) {}
+  RareFault(const std::optional<Fault>& fault)
+      : RareFault(fault ? RareFault(*fault) : RareFault()) {}
+};
+
 /// One place that a loader looked in.
 struct Attempt {
   Place place;
   std::string path{};  ///< Empty where nothing was there.
-  std::optional<Fault> fault{};
+  RareFault fault{};
 };
 
 }  // namespace cuload::impl

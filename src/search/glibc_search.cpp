@@ -32,14 +32,13 @@ void PredictedProcess::search_as_glibc(Lookup& lookup) const {
              lookup)) {
     return;
   }
-  const Places defaults = default_places(*machine_);
   // Only the cache's first answer is tried.
   const Place cached = cache_places(*machine_, lookup.name).front();
-  const bool cached_in_default =
-      any_where(defaults, [&](const Place& each) { return is_inside(cached.folder, each.folder); });
-  if (asking.skips_default_folders && cached_in_default) return;
-  if (!search({cached}, lookup) && !asking.skips_default_folders) {
-    std::ignore = search(defaults, lookup);
+  if (!asking.skips_default_folders) {
+    if (!search({cached}, lookup)) std::ignore = search(default_places(*machine_), lookup);
+  } else if (!any_where(default_places(*machine_),
+                        [&](const Place& each) { return is_inside(cached.folder, each.folder); })) {
+    std::ignore = search({cached}, lookup);
   }
 }
 

@@ -221,17 +221,31 @@ std::optional<Fault> library_fault(const Machine& machine, const std::string& pa
   return std::nullopt;
 }
 
-std::optional<Fault> trust_fault(const Machine& machine, const Place& place,
-                                 const std::string& path) {
-  if (place.named_by_user) return std::nullopt;
+Strings open_to_all(const Machine& machine, const std::string& path) {
   const std::string real = machine.real_path(path);
-  for (const std::string& each : {place.folder, parent_of(real), real}) {
-    if (machine.entry(each).node.anyone_can_write()) {
-      return fault_in(path, FaultKind::untrusted,
-                      text("could be replaced by any user, as all may write to {}", each));
+  Strings open;
+  for (const std::string& each : {parent_of(path), parent_of(real), real}) {
+    if (machine.entry(each).node.anyone_can_write()) add_once(open, each);
+  }
+  // Whoever may write to a folder above can put another in its place; in /tmp, only one of their
+  // own.
+  for (std::string below : {parent_of(path), parent_of(real)}) {
+    for (; below != parent_of(below); below = parent_of(below)) {
+      const Node& above = machine.entry(parent_of(below)).node;
+      const unsigned owner = machine.entry(below).node.owner;
+      const bool is_kept = above.is_sticky() && (owner == 0 || owner == machine.identity.user);
+      if (above.anyone_can_write() && !is_kept) add_once(open, parent_of(below));
     }
   }
-  return std::nullopt;
+  return open;
+}
+
+std::optional<Fault> trust_fault(const Machine& machine, const Place& place,
+                                 const std::string& path) {
+  const Strings open = place.named_by_user ? Strings{} : open_to_all(machine, path);
+  if (open.empty()) return std::nullopt;
+  return fault_in(path, FaultKind::untrusted,
+                  text("could be replaced by any user, as all may write to {}", open.front()));
 }
 
 std::optional<Fault> release_fault(const Machine& machine, const std::string& path,
@@ -250,11 +264,10 @@ std::optional<Fault> release_fault(const Machine& machine, const std::string& pa
 
 std::optional<Fault> version_clash(const Machine& machine, const std::string& main,
                                    const std::string& other) {
-  const Version wanted = version_in_file(machine, main);
   const Version found = version_in_file(machine, other);
-  if (wanted.patch < 0 || found.patch < 0 ||
-      Version{wanted.major, wanted.minor, wanted.patch} ==
-          Version{found.major, found.minor, found.patch}) {
+  const Version wanted = found.patch >= 0 ? version_in_file(machine, main) : Version{};
+  if (wanted.patch < 0 || Version{wanted.major, wanted.minor, wanted.patch} ==
+                              Version{found.major, found.minor, found.patch}) {
     return std::nullopt;
   }
   Fault fault = fault_in(other, FaultKind::mixed,

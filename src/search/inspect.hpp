@@ -19,6 +19,9 @@ std::optional<Fault> loading_fault(const Machine& machine, const std::string& pa
 /// As `loading_fault`, for a file that must be a shared library.
 std::optional<Fault> library_fault(const Machine& machine, const std::string& path);
 
+/// Of the file and the folders above it, those through which any user could replace it.
+Strings open_to_all(const Machine& machine, const std::string& path);
+
 /// A copy that any user could replace, in a place that none of this user's settings names.
 std::optional<Fault> trust_fault(const Machine& machine, const Place& place,
                                  const std::string& path);

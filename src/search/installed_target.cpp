@@ -11,6 +11,10 @@ namespace {
 
 Target file_target(const Machine& machine, const std::string& typed) {
   const std::string path = machine.path_typed_as(typed);
+  if (machine.entry(path).kind == EntryKind::unresponsive) {
+    throw std::invalid_argument(
+        text("{} lies in {}, which does not answer.", typed, machine.entry(path).real_path));
+  }
   if (!machine.is_file(path)) {
     throw std::invalid_argument(text("{} {}.", printable(typed),
                                      machine.exists(path)         ? "is not a file"

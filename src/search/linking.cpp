@@ -104,12 +104,6 @@ Fault symbol_fault(const Machine& machine, const std::string& file, const std::s
   return fault;
 }
 
-/// True also where a table cannot be read: no alarm is raised on a guess.
-bool may_define(const SymbolTable& symbols, const Import& import) {
-  return !symbols.readable() ||
-         symbols.defines(import.name, import.version != nullptr ? import.version->name : "");
-}
-
 /// The libraries that one object's symbols may come from. A framework imports many thousands, so
 /// all that does not depend on the symbol is worked out once.
 class Scope {
@@ -127,7 +121,6 @@ class Scope {
     }
   }
 
-  [[nodiscard]] bool has_nvidia() const { return !of_nvidia_.empty(); }
   [[nodiscard]] bool is_nvidia(std::optional<ObjectId> id) const {
     return id && of_nvidia_.contains(*id);
   }
@@ -136,12 +129,7 @@ class Scope {
   std::optional<ObjectId> provider_of(const Import& import) {
     if (import.version != nullptr) return by_version_[import.version];
     for (const auto& [id, library] : of_nvidia_) {
-      const std::string_view prefix = library->unversioned_prefix;
-      const bool prefixed =
-          !prefix.empty() && import.name.size() > prefix.size() && import.name.starts_with(prefix);
-      if (prefixed && import.name[prefix.size()] >= 'A' && import.name[prefix.size()] <= 'Z') {
-        return id;
-      }
+      if (is_function_of(import.name, library->unversioned_prefix)) return id;
     }
     return std::nullopt;
   }
@@ -150,7 +138,7 @@ class Scope {
     if (tables_[id] == nullptr) {
       tables_[id] = &process_.machine().symbols(process_.objects[id].path);
     }
-    return may_define(*tables_[id], import);
+    return tables_[id]->may_define(import);
   }
 
   /// Symbols move between libraries, as the thread functions did into libc.
@@ -168,12 +156,35 @@ class Scope {
   std::map<ObjectId, const Library*> of_nvidia_;
 };
 
-void add_symbol_faults(const PredictedProcess& process, ObjectId id, SymbolCheck check,
-                       std::vector<Fault>& faults) {
+/// Parts that each state the same version were built together.
+bool is_same_release(const Machine& machine, const std::string& one, const std::string& other) {
+  const Version version = exported_version(machine, one);
+  return version.known() && version == exported_version(machine, other);
+}
+
+void add_faults_among_nvidia(const PredictedProcess& process, ObjectId id,
+                             std::vector<Fault>& faults) {
+  const Machine& machine = process.machine();
+  const std::string& file = process.objects[id].path;
+  for (const std::string& name : machine.elf(file).needed) {
+    const auto known = identify(name);
+    const auto dependency = known ? process.loaded_as(name) : std::nullopt;
+    if (!known || !dependency) continue;
+    const LoadedObject& provider = process.objects[*dependency];
+    if (is_same_release(machine, file, provider.path)) continue;
+    const Strings& unmet = machine.symbols(file).unmet_by(
+        machine.symbols(provider.path), name,
+        known->part == nullptr ? known->library->unversioned_prefix : "");
+    if (unmet.empty()) continue;
+    faults.push_back(symbol_fault(machine, file, provider.path, unmet));
+    faults.back().place = provider.place;
+  }
+}
+
+void add_symbol_faults(const PredictedProcess& process, ObjectId id, std::vector<Fault>& faults) {
   const Machine& machine = process.machine();
   const std::string& file = process.objects[id].path;
   Scope scope(process, id);
-  if (check == SymbolCheck::among_nvidia && !scope.has_nvidia()) return;
   // A library's unversioned symbols may come from a host, or from a dependency, that is not here.
   const bool scope_is_whole =
       !machine.is_windows() && process.program() && !process.is_late(id) &&
@@ -184,9 +195,7 @@ void add_symbol_faults(const PredictedProcess& process, ObjectId id, SymbolCheck
   for (const Import& import : machine.symbols(file).imports()) {
     const auto provider = scope.provider_of(import);
     const bool of_nvidia = scope.is_nvidia(provider);
-    if ((check == SymbolCheck::among_nvidia && !of_nvidia) || (!provider && !scope_is_whole)) {
-      continue;
-    }
+    if (!provider && !scope_is_whole) continue;
     if ((provider && scope.defines(*provider, import)) ||
         (!of_nvidia && !machine.is_windows() && scope.anything_defines(import))) {
       continue;
@@ -236,7 +245,12 @@ std::vector<Fault> linking_faults(const PredictedProcess& process, ObjectId id, 
   const LoadedObject& object = process.objects[id];
   std::vector<Fault> faults;
   if (object.is_resident) return faults;
-  for (const std::string& name : machine.elf(object.path).needed) {
+  const Elf& elf = machine.elf(object.path);
+  for (const std::string& name : elf.needed) {
+    // Where no version is asked for, the library need not be read.
+    if (!any_where(elf.needed_versions,
+                   [&](const SymbolVersion& each) { return each.file == name; }))
+      continue;
     const auto provider = process.loaded_as(name);
     if (auto fault =
             provider ? missing_version(machine, object.path, name, process.objects[*provider].path)
@@ -245,7 +259,9 @@ std::vector<Fault> linking_faults(const PredictedProcess& process, ObjectId id, 
       faults.push_back(std::move(*fault));
     }
   }
-  if (faults.empty() && !object.lacks_dependency) add_symbol_faults(process, id, check, faults);
+  if (faults.empty() && !object.lacks_dependency) {
+    (check == SymbolCheck::all ? add_symbol_faults : add_faults_among_nvidia)(process, id, faults);
+  }
   if (auto fault = host_fault(process, id)) {
     fault->place = object.place;
     faults.push_back(std::move(*fault));
@@ -256,12 +272,10 @@ std::vector<Fault> linking_faults(const PredictedProcess& process, ObjectId id, 
 std::optional<Fault> missing_symbols(const Machine& machine, const std::string& file,
                                      const std::string& provider) {
   const std::string& soname = machine.elf(provider).soname;
-  const SymbolTable& offered = machine.symbols(provider);
-  Strings missing;
-  for (const Import& import : machine.symbols(file).imports()) {
-    const bool asked_of_it = import.version != nullptr && import.version->file == soname;
-    if (asked_of_it && !may_define(offered, import)) missing.emplace_back(import.name);
-  }
+  if (!any_where(machine.elf(file).needed_versions,
+                 [&](const SymbolVersion& each) { return each.file == soname; }))
+    return std::nullopt;
+  const Strings& missing = machine.symbols(file).unmet_by(machine.symbols(provider), soname, "");
   if (missing.empty()) return std::nullopt;
   return symbol_fault(machine, file, provider, missing);
 }

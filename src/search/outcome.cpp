@@ -3,6 +3,7 @@
 #include "search/own_loader.hpp"
 #include "search/recorded_needs.hpp"
 #include "search/system_loader.hpp"
+#include "support/limits.hpp"
 #include "support/lists.hpp"
 
 namespace cuload::impl {
@@ -22,9 +23,14 @@ const Problem* Outcome::problem_about(const std::string& subject) const {
 }
 
 void Outcome::add(Problem problem) {
-  Problem* earlier = first_where(
-      problems, [&](const Problem& each) { return each.subject() == problem.subject(); });
+  const std::string subject = problem.subject();
+  Problem* earlier =
+      first_where(problems, [&](const Problem& each) { return each.subject() == subject; });
   if (earlier == nullptr) {
+    if (problems.size() == limits::faulty_libraries) {
+      refuse_past("The target has", limits::faulty_libraries,
+                  "libraries that are missing or at fault");
+    }
     problems.push_back(std::move(problem));
   } else if (problem.severity < earlier->severity) {
     *earlier = std::move(problem);

@@ -5,6 +5,7 @@
 #include "search/inspect.hpp"
 #include "search/linking.hpp"
 #include "search/release.hpp"
+#include "support/limits.hpp"
 #include "support/lists.hpp"
 #include "support/paths.hpp"
 
@@ -17,9 +18,9 @@ Places places_beside(const Machine& machine, const std::string& file, const Libr
   const std::string real = machine.real_path(file);
   Places places{{parent_of(real), std::string(origin::same_install), true}};
   append(places,
-         search_path_places(
-             machine, machine.elf(file).runpath.value_or(machine.elf(file).rpath.value_or("")),
-             origin::same_install, real));
+         trusted_run_path(machine,
+                          machine.elf(file).runpath.value_or(machine.elf(file).rpath.value_or("")),
+                          origin::same_install, real));
   if (const std::string site = site_holding(real); !site.empty()) {
     append(places, wheel_places(machine, library, {site}));
   }
@@ -38,6 +39,7 @@ void note_fault(Assembly& assembly, std::optional<Fault> fault) {
 OwnLoader::OwnLoader(const Machine& machine, Version cuda) : machine_(&machine), process_(machine) {
   outcome_.cuda = cuda;
   if (!machine.process) process_.start("");
+  process_.lookups.clear();  // What is preloaded is not this loader's to judge.
 }
 
 Assembly OwnLoader::assess(const Machine& machine, Version cuda, const Need& need,
@@ -51,11 +53,9 @@ Assembly OwnLoader::assess(const Machine& machine, Version cuda, const Need& nee
 
 void OwnLoader::add(const Need& need) {
   const Request request{need, names_for(need, outcome_.cuda, machine_->platform())};
-  Selection selection = select(process_, request);
-  record(request, selection, Severity::error);
+  const Selection selection = take(request, Severity::error);
   Resolved resolved{need, request.names, selection.attempts};
   if (selection.chosen) {
-    process_ = std::move(selection.assembly.process);
     resolved.path = selection.chosen->path;
     resolved.place = selection.chosen->place;
     resolved.files = selection.assembly.files;
@@ -64,14 +64,18 @@ void OwnLoader::add(const Need& need) {
   outcome_.libraries.push_back(std::move(resolved));
 }
 
-void OwnLoader::record(const Request& request, const Selection& selection, Severity severity) {
+OwnLoader::Selection OwnLoader::take(const Request& request, Severity severity) {
+  PredictedProcess process = process_;
+  Selection selection = select(process, request);
+  if (selection.chosen) process_ = std::move(process);
   const std::optional<Fault>& fault = selection.assembly.fault;
-  if (!fault) return;
+  if (!fault) return selection;
   if (fault->tolerable && fault->kind != FaultKind::kernel_mismatch) {
     severity = std::max(severity, Severity::warning);
   }
   outcome_.add(
       {*fault, request.need, severity, prose_list(request.names, "or"), selection.attempts});
+  return selection;
 }
 
 void OwnLoader::add_companions(Resolved& resolved) {
@@ -83,22 +87,20 @@ void OwnLoader::add_companions(Resolved& resolved) {
     if (companion.major != known->suffix.major) continue;
     const Need need{find_library(companion.library)};
     const Request request{need, names_for(need, cuda, machine_->platform()), resolved.path};
-    Selection selection = select(process_, request);
-    record(request, selection, companion.aborts_without ? Severity::warning : Severity::note);
+    const Selection selection =
+        take(request, companion.aborts_without ? Severity::warning : Severity::note);
     if (!selection.chosen) continue;
-    process_ = std::move(selection.assembly.process);
     resolved.files.insert(resolved.files.begin(), selection.assembly.files.begin(),
                           selection.assembly.files.end());
   }
 }
 
-OwnLoader::Selection OwnLoader::select(const PredictedProcess& process,
-                                       const Request& request) const {
+OwnLoader::Selection OwnLoader::select(PredictedProcess& process, const Request& request) const {
   for (const std::string& name : request.names) {
     if (const auto id = process.loaded_as(name)) return select_loaded(process, request, *id);
   }
   const Library& library = *request.need.library;
-  Selection selection{{}, {}, {process}};
+  Selection selection;
   const Places binding = for_other_loader_ ? Places{} : override_places(*machine_, library);
   bool done =
       try_places(binding.empty() ? places_beside(*machine_, request.asked_by, library) : binding,
@@ -107,13 +109,16 @@ OwnLoader::Selection OwnLoader::select(const PredictedProcess& process,
     done = done || !binding.empty() ||
            try_places(step(*machine_, library, request.names), process, request, selection);
   }
-  if (selection.chosen) return selection;
+  if (selection.process) {
+    process = std::move(*selection.process);
+    return selection;
+  }
 
   const Attempt* rejected = first_where(selection.attempts, [&](const Attempt& each) {
     return each.fault && machine_->elf(each.path).bits != 32;
   });
   selection.assembly.fault = rejected != nullptr
-                                 ? rejected->fault
+                                 ? *rejected->fault
                                  : Fault{.name = request.names.empty() ? "" : request.names.front(),
                                          .reason = "was not found",
                                          .asked_by = request.asked_by,
@@ -121,14 +126,13 @@ OwnLoader::Selection OwnLoader::select(const PredictedProcess& process,
   return selection;
 }
 
-OwnLoader::Selection OwnLoader::select_loaded(const PredictedProcess& process,
-                                              const Request& request, ObjectId id) const {
-  const LoadedObject& object = process.objects[id];
+OwnLoader::Selection OwnLoader::select_loaded(PredictedProcess& process, const Request& request,
+                                              ObjectId id) const {
+  const LoadedObject object = process.objects[id];  // The list may grow.
   Attempt copy{object.place, object.path};
   // An upgrade may have taken away the file of a copy that is loaded and working.
   const bool vanished = object.is_resident && !machine_->elf(object.path).sound();
-  Assembly assembly =
-      vanished ? Assembly{process, {object.path}} : assemble(process, request, copy);
+  Assembly assembly = vanished ? Assembly{{object.path}} : assemble(process, request, copy);
 
   const Places binding = override_places(*machine_, *request.need.library);
   const bool is_named = any_where(binding, [&](const Place& place) {
@@ -150,7 +154,9 @@ OwnLoader::Selection OwnLoader::select_loaded(const PredictedProcess& process,
 bool OwnLoader::try_places(const Places& places, const PredictedProcess& process,
                            const Request& request, Selection& selection) const {
   for (const Place& place : places) {
-    if (!selection.folders.insert(machine_->real_path(place.folder)).second) continue;
+    process.count_steps(1);
+    const std::string real = machine_->real_path(place.folder);
+    if (!selection.folders.insert(real).second) continue;
     const size_t attempts_before = selection.attempts.size();
     for (const std::string& name : request.names) {
       if (!machine_->may_hold(place.folder, name)) continue;
@@ -158,13 +164,17 @@ bool OwnLoader::try_places(const Places& places, const PredictedProcess& process
       Attempt copy{place, has_text(name, "*") ? first_file_matching(*machine_, name, place.folder)
                                               : path_in(place.folder, name)};
       if (!is_present(*machine_, copy.path)) continue;
-      Assembly assembly = assemble(process, request, copy);
+      PredictedProcess trial = process;
+      Assembly assembly = assemble(trial, request, copy);
       copy.fault = assembly.fault;
+      // A later setting of the user's may name this very folder.
+      if (copy.fault && copy.fault->kind == FaultKind::untrusted) selection.folders.erase(real);
       selection.attempts.push_back(copy);
       const bool ends_search = !copy.fault || copy.fault->seen_by_probe;
       if (ends_search || (assembly.loads() && !selection.chosen)) {
         selection.chosen = copy;
         selection.assembly = std::move(assembly);
+        selection.process = std::move(trial);
       }
       if (ends_search) return true;
     }
@@ -191,8 +201,9 @@ std::optional<Fault> OwnLoader::own_fault(const Request& request, const Attempt&
   return fault;
 }
 
-std::optional<Fault> OwnLoader::find_parts(const Request& request, const std::string& main,
+std::optional<Fault> OwnLoader::find_parts(const Request& request, const Attempt& copy,
                                            Strings& parts) const {
+  const std::string& main = copy.path;
   const auto known = identify_file(*machine_, main);
   if (!known) return std::nullopt;
   Strings missing;
@@ -204,6 +215,7 @@ std::optional<Fault> OwnLoader::find_parts(const Request& request, const std::st
       continue;
     }
     std::optional<Fault> fault = library_fault(*machine_, file);
+    if (!fault) fault = trust_fault(*machine_, copy.place, file);
     if (!fault) fault = release_fault(*machine_, file, name, {request.need.library}, outcome_.cuda);
     if (!fault) fault = version_clash(*machine_, main, file);
     if (!fault) parts.push_back(file);
@@ -217,8 +229,8 @@ std::optional<Fault> OwnLoader::find_parts(const Request& request, const std::st
 }
 
 /// Adds one file to the assembly, after the libraries of NVIDIA's that it links to.
-void OwnLoader::load(const Request& request, const std::string& file, const Place& place,
-                     Assembly& assembly) const {
+void OwnLoader::load(PredictedProcess& process, const Request& request, const std::string& file,
+                     const Place& place, Assembly& assembly) const {
   const std::string& soname = machine_->elf(file).soname;
   for (const std::string& name : machine_->elf(file).needed) {
     const auto known = identify(name);
@@ -229,16 +241,18 @@ void OwnLoader::load(const Request& request, const std::string& file, const Plac
     if (for_other_loader_ && known->library->role == Role::driver) continue;
     Request dependency{{known->library}, {name}, file, true, request.pending};
     dependency.pending.push_back(soname);
-    Selection selection = select(assembly.process, dependency);
+    if (dependency.pending.size() > limits::dependency_depth) {
+      refuse_past(text("{} is needed through", name), limits::dependency_depth,
+                  "other libraries in a row");
+    }
+    const Selection selection = select(process, dependency);
     note_fault(assembly, selection.assembly.fault);
-    assembly.process = std::move(selection.assembly.process);
     for (const std::string& each : selection.assembly.files) add_once(assembly.files, each);
   }
   if (!assembly.loads()) return;
 
-  PredictedProcess& process = assembly.process;
   const std::string real = machine_->real_path(file);
-  const auto other = process.loaded_as(machine_->is_windows() ? lower(file_name(file)) : soname);
+  const auto other = process.loaded_as(loaded_name(*machine_, file));
   if (other && machine_->real_path(process.objects[*other].path) != real) {
     // A part of another install is in the process, and would answer in place of this one.
     const LoadedObject& loaded = process.objects[*other];
@@ -247,8 +261,7 @@ void OwnLoader::load(const Request& request, const std::string& file, const Plac
     return;
   }
   const ObjectId first_object = process.objects.size();
-  // The process is copied for every file that is tried, and earlier lookups have been judged.
-  process.lookups.clear();
+
   process.open({real, std::nullopt, {{place, real}}});
   // Under the name that it was loaded by, a copy is found even if its file has been replaced.
   add_once(assembly.files, other ? process.objects[*other].path : real);
@@ -269,21 +282,22 @@ void OwnLoader::load(const Request& request, const std::string& file, const Plac
       note_unless_excused(fault);
     }
   }
+  process.lookups.clear();  // They have been judged, and the process is copied for every try.
 }
 
-Assembly OwnLoader::assemble(const PredictedProcess& process, const Request& request,
+Assembly OwnLoader::assemble(PredictedProcess& process, const Request& request,
                              const Attempt& copy) const {
-  Assembly assembly{process, {}, own_fault(request, copy)};
+  constexpr size_t steps_for_a_copy = 20;
+  process.count_steps(steps_for_a_copy);
+  Assembly assembly{{}, own_fault(request, copy)};
   Strings files;
-  if (assembly.loads()) note_fault(assembly, find_parts(request, copy.path, files));
+  if (assembly.loads()) note_fault(assembly, find_parts(request, copy, files));
   if (assembly.fault) assembly.fault->place = copy.place;
   files.push_back(copy.path);
-  const std::string driver = driver_file_name(machine_->platform());
   for (const std::string& file : files) {
-    // Some releases link a part to the driver. The library opens that one only for work on a GPU.
-    const bool waits_for_driver = file != copy.path && !process.loaded_as(driver) &&
-                                  contains(machine_->elf(file).needed, driver);
-    if (assembly.loads() && !waits_for_driver) load(request, file, copy.place, assembly);
+    if (assembly.loads() && (file == copy.path || !process.waits_for_driver(file))) {
+      load(process, request, file, copy.place, assembly);
+    }
   }
   return assembly;
 }

@@ -12,7 +12,6 @@ namespace cuload::impl {
 
 /// One copy of a library, put together with its dependencies and parts.
 struct Assembly {
-  PredictedProcess process;  ///< As it would be once they are loaded.
   Strings files{};
   std::optional<Fault> fault{};
 
@@ -44,23 +43,29 @@ class OwnLoader {
     std::vector<Attempt> attempts;
     std::optional<Attempt> chosen;
     Assembly assembly;
+    std::optional<PredictedProcess> process{};  ///< As it would be with the chosen copy.
     std::unordered_set<std::string> folders{};  ///< The real paths of those that were tried.
   };
 
-  [[nodiscard]] Selection select(const PredictedProcess& process, const Request& request) const;
-  [[nodiscard]] Selection select_loaded(const PredictedProcess& process, const Request& request,
+  // These load into `process`. Where the library cannot be loaded, that is of no more use.
+  [[nodiscard]] Selection select(PredictedProcess& process, const Request& request) const;
+  [[nodiscard]] Selection select_loaded(PredictedProcess& process, const Request& request,
                                         ObjectId id) const;
+  [[nodiscard]] Assembly assemble(PredictedProcess& process, const Request& request,
+                                  const Attempt& copy) const;
+  void load(PredictedProcess& process, const Request& request, const std::string& file,
+            const Place& place, Assembly& assembly) const;
+
+  /// Changes `process_` only where a copy is chosen.
+  [[nodiscard]] Selection take(const Request& request, Severity severity);
   bool try_places(const Places& places, const PredictedProcess& process, const Request& request,
                   Selection& selection) const;
-  [[nodiscard]] Assembly assemble(const PredictedProcess& process, const Request& request,
-                                  const Attempt& copy) const;
+
   [[nodiscard]] std::optional<Fault> own_fault(const Request& request, const Attempt& copy) const;
-  std::optional<Fault> find_parts(const Request& request, const std::string& main,
+  std::optional<Fault> find_parts(const Request& request, const Attempt& copy,
                                   Strings& parts) const;
-  void load(const Request& request, const std::string& file, const Place& place,
-            Assembly& assembly) const;
+
   void add_companions(Resolved& resolved);
-  void record(const Request& request, const Selection& selection, Severity severity);
 
   const Machine* machine_;
   PredictedProcess process_;

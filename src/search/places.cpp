@@ -5,6 +5,7 @@
 #include "machine/hardware.hpp"
 #include "machine/patterns.hpp"
 #include "machine/python.hpp"
+#include "support/limits.hpp"
 #include "support/lists.hpp"
 #include "support/paths.hpp"
 
@@ -17,7 +18,8 @@ constexpr std::string_view name_characters =
 /// Replaces each $NAME and ${NAME} for which `value_of` has a value.
 template <class Values>
 std::string substitute(std::string whole, Values value_of) {
-  for (size_t at = whole.find('$'); at != std::string::npos; at = whole.find('$', at)) {
+  for (size_t at = whole.find('$'); at != std::string::npos && whole.size() <= limits::path_bytes;
+       at = whole.find('$', at)) {
     const size_t brace = whole.compare(at, 2, "${") == 0 ? 1 : 0;
     const size_t start = at + 1 + brace;
     const size_t end = std::min(whole.find_first_not_of(name_characters, start), whole.size());
@@ -33,7 +35,7 @@ std::string substitute(std::string whole, Values value_of) {
 std::string with_windows_variables(const Machine& machine, const std::string& typed) {
   Strings pieces = split(typed, "%");
   std::string path = pieces.front();
-  for (size_t at = 1; at < pieces.size(); ++at) {
+  for (size_t at = 1; at < pieces.size() && path.size() <= limits::path_bytes; ++at) {
     const std::string value = at + 1 < pieces.size() ? machine.variable(pieces[at]) : "";
     path += value.empty() ? "%" + pieces[at] : value + pieces[++at];
   }
@@ -86,11 +88,11 @@ Places loader_path_step(const Machine& machine, const Library& library, const St
     return places;
   }
   const Elf& caller = machine.elf(module);
-  Places places = search_path_places(machine, caller.rpath.value_or(""), "RPATH", module);
+  Places places = trusted_run_path(machine, caller.rpath.value_or(""), "RPATH", module);
   // The present value comes first: unlike the system's loader, cuload sees a late change.
   append(places, search_path_places(machine, machine.variable(variable), variable, program));
   append(places, search_path_places(machine, machine.loader_path(), variable, program));
-  append(places, search_path_places(machine, caller.runpath.value_or(""), "RUNPATH", module));
+  append(places, trusted_run_path(machine, caller.runpath.value_or(""), "RUNPATH", module));
   return places;
 }
 
@@ -169,12 +171,29 @@ Places search_path_places(const Machine& machine, const std::string& value, std:
   for (const std::string& entry :
        split(value, origin == machine.path_variable() ? machine.layout().path_separators : ":")) {
     if (!seen.insert(entry).second || (machine.is_windows() && entry.empty())) continue;
-    // An empty entry is the working folder.
+    if (seen.size() > limits::search_path_entries) {
+      refuse_past(origin == machine.path_variable() ? text("{} has", origin)
+                                                    : text("The search path in {} has", owner),
+                  limits::search_path_entries, "entries");
+    }
+    // An empty entry is the working folder, but seldom on purpose.
     const std::string folder =
         entry.empty() ? machine.working_folder : expand_tokens(machine, entry, owner);
-    places.push_back({machine.absolute(folder), std::string(origin), true});
+    places.push_back({machine.absolute(folder), std::string(origin), !entry.empty()});
   }
   return places;
+}
+
+Places trusted_run_path(const Machine& machine, const std::string& value, std::string_view origin,
+                        const std::string& owner) {
+  // A hard link puts a set-uid program into any folder.
+  const bool origin_holds =
+      !machine.process || !machine.process->is_privileged || owner != machine.process->program;
+  Strings entries = words(value, ":");
+  std::erase_if(entries, [&](const std::string& entry) {
+    return !is_absolute(expand_tokens(machine, entry, origin_holds ? owner : ""));
+  });
+  return search_path_places(machine, join(entries, ":"), origin, owner);
 }
 
 Places cache_places(const Machine& machine, const std::string& name) {
@@ -226,8 +245,7 @@ Places wheel_places(const Machine& machine, const Library& library, const String
   if (!packages.wheel_folder.empty()) {
     patterns = {text("nvidia/{}/{}", packages.wheel_folder, machine.layout().wheel_folder),
                 text("nvidia/cu1*/{}", machine.layout().merged_wheel_folder)};
-    // On Windows, PyTorch's wheel carries the libraries itself.
-    if (machine.is_windows()) patterns.emplace_back("torch/lib");
+    append(patterns, words(machine.layout().bundling_wheel_folders));
   }
   Places places;
   for (const std::string& site : sites) {

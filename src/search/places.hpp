@@ -19,6 +19,10 @@ std::string expand_tokens(const Machine& machine, std::string entry, const std::
 Places search_path_places(const Machine& machine, const std::string& value, std::string_view origin,
                           const std::string& owner);
 
+/// Those of an RPATH or a RUNPATH that do not depend on where, or by whom, the process was started.
+Places trusted_run_path(const Machine& machine, const std::string& value, std::string_view origin,
+                        const std::string& owner);
+
 /// The folders that ld.so.cache gives for this name, in its order.
 Places cache_places(const Machine& machine, const std::string& name);
 

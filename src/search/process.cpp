@@ -3,6 +3,7 @@
 #include "catalog/windows.hpp"
 #include "machine/hardware.hpp"
 #include "search/inspect.hpp"
+#include "search/target.hpp"
 #include "support/limits.hpp"
 #include "support/lists.hpp"
 #include "support/paths.hpp"
@@ -12,8 +13,7 @@ namespace {
 
 enum class Reaction { takes, skips, leaves_list, stops };
 
-Reaction reaction_to(const Machine& machine, const std::string& path,
-                     const std::optional<Fault>& fault) {
+Reaction reaction_to(const Machine& machine, const std::string& path, const RareFault& fault) {
   if (!fault) return Reaction::takes;
   switch (machine.entry(path).kind) {
     case EntryKind::link_loop: return Reaction::leaves_list;
@@ -45,6 +45,10 @@ bool is_bystander(const Machine& machine, const Attempt& attempt) {
 }
 
 }  // namespace
+
+std::string loaded_name(const Machine& machine, const std::string& path) {
+  return machine.is_windows() ? lower(file_name(path)) : machine.elf(path).soname;
+}
 
 PredictedProcess::PredictedProcess(const Machine& machine) : machine_(&machine) {
   const auto add_resident = [&](const std::string& path, const std::string& name) {
@@ -103,11 +107,25 @@ bool PredictedProcess::is_late(ObjectId id) const {
   return object.opened_late || (object.requester && is_late(*object.requester));
 }
 
+bool PredictedProcess::waits_for_driver(const std::string& part) const {
+  const std::string driver = driver_file_name(machine_->platform());
+  return contains(machine_->elf(part).needed, driver) && !loaded_as(driver);
+}
+
+void PredictedProcess::count_steps(size_t steps) const {
+  *steps_ += steps;
+  if (*steps_ > limits::search_steps) {
+    refuse_past("The search would look in", limits::search_steps, "places");
+  }
+}
+
 /// True where the search is over, for better or worse.
 bool PredictedProcess::search(const Places& places, Lookup& lookup) const {
   const std::string name = file_name(lookup.name);
   for (const Place& place : places) {
+    count_steps(1);
     Attempt& attempt = lookup.attempts.emplace_back(Attempt{place});
+    if (!machine_->is_folder(place.folder)) continue;
     for (const std::string& folder : with_hwcaps(*machine_, place.folder)) {
       if (!machine_->may_hold(folder, name)) continue;
       const std::string path = path_in(folder, name);
@@ -125,20 +143,21 @@ bool PredictedProcess::search(const Places& places, Lookup& lookup) const {
 
 Lookup PredictedProcess::find(const std::string& name, std::optional<ObjectId> requester,
                               bool is_import) const {
+  count_steps(1);
   Lookup lookup{name, requester};
-  const std::string owner = requester ? objects[*requester].path : "";
   if (has_text(name, "/")) {
+    const std::string owner = requester ? objects[*requester].path : "";
     lookup.name = machine_->absolute(expand_tokens(*machine_, name, owner));
     Attempt attempt{{parent_of(lookup.name), std::string(origin::full_path), true}};
     if (is_present(*machine_, lookup.name)) {
       attempt = {attempt.place, lookup.name, library_fault(*machine_, lookup.name)};
     }
-    lookup.stopped = attempt.fault.has_value();
+    lookup.stopped = attempt.fault != nullptr;
     lookup.attempts = {attempt};
     return lookup;
   }
   if (const auto id = loaded_as(name)) {
-    lookup.attempts = {{objects[*id].place, objects[*id].path}};
+    lookup.attempts.push_back({objects[*id].place, objects[*id].path});
     lookup.object = id;
     return lookup;
   }
@@ -161,7 +180,7 @@ Lookup PredictedProcess::find_any(const Strings& names, std::optional<ObjectId> 
       best = std::move(lookup);
     }
     // A name that fails is followed by the next, unless it takes the process down.
-    if (best.found() || (best.stopped && best.attempts.back().fault.value_or(Fault{}).hazardous)) {
+    if (best.found() || (best.stopped && best.attempts.back().fault->hazardous)) {
       break;
     }
   }
@@ -171,20 +190,28 @@ Lookup PredictedProcess::find_any(const Strings& names, std::optional<ObjectId> 
 }
 
 std::optional<ObjectId> PredictedProcess::admit(Lookup lookup, bool late) {
-  if (lookup.found() && !lookup.object && objects.size() < limits::loaded_objects) {
+  if (lookup.found() && !lookup.object) {
     const Attempt& taken = lookup.attempts.back();
     const std::string real = machine_->real_path(taken.path);
-    // Windows knows a loaded DLL by the name of its file.
-    const std::string soname =
-        machine_->is_windows() ? lower(file_name(taken.path)) : machine_->elf(real).soname;
+    const std::string soname = loaded_name(*machine_, taken.path);
     // One file is mapped once, whatever name it is asked for by.
     LoadedObject* object = first_where(objects, [&](const LoadedObject& each) {
-      return (!each.is_resident || contains(each.names, soname)) &&
-             machine_->real_path(each.path) == real;
+      const bool may_be_it = each.names.empty() || contains(each.names, soname) ||
+                             (machine_->is_windows() && !each.is_resident);
+      return may_be_it && machine_->real_path(each.path) == real;
     });
     if (object == nullptr) {
+      const size_t depth = lookup.requester ? objects[*lookup.requester].depth + 1 : 0;
+      if (depth > limits::dependency_depth) {
+        refuse_past(text("{} is needed through", taken.path), limits::dependency_depth,
+                    "other libraries in a row");
+      }
+      if (objects.size() >= limits::loaded_objects) {
+        refuse_past("The process would load", limits::loaded_objects, "libraries");
+      }
       object = &objects.emplace_back(
           LoadedObject{taken.path, {soname}, taken.place, lookup.requester, late});
+      object->depth = depth;
       object->opened_by_path = has_text(lookup.name, "/");
       // Windows's own DLLs are taken to work.
       object->is_resident = machine_->is_windows() && !identify(soname) &&
@@ -201,7 +228,9 @@ void PredictedProcess::load_dependencies(ObjectId first) {
     if (objects[id].is_resident) continue;
     for (const std::string& name : machine_->elf(objects[id].path).needed) {
       if (machine_->is_windows() && fits_any(name, api_sets)) continue;
-      if (const auto dependency = admit(find(name, id, true), false)) {
+      // Most needs are the same few of the system's, and nothing is to be learnt from them again.
+      const auto loaded = identify(name) ? std::nullopt : loaded_as(name);
+      if (const auto dependency = loaded ? loaded : admit(find(name, id, true), false)) {
         objects[id].dependencies.push_back(*dependency);
       } else {
         objects[id].lacks_dependency = true;

@@ -1,6 +1,7 @@
 // Predicts what the system's loader does, from the files alone.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -24,6 +25,7 @@ struct LoadedObject {
   bool lacks_dependency = false;
   std::vector<ObjectId> dependencies{};
   bool opened_by_path = false;
+  size_t depth = 0;  ///< How many objects asked for each other to bring it in.
 };
 
 struct Lookup {
@@ -39,6 +41,10 @@ struct Lookup {
   }
 };
 
+/// The name by which a loader knows the file once it is loaded.
+std::string loaded_name(const Machine& machine, const std::string& path);
+
+/// Past a limit, its functions throw LimitError.
 class PredictedProcess {
  public:
   /// The running process where the machine describes one, else one with no program yet.
@@ -62,6 +68,12 @@ class PredictedProcess {
 
   /// Whether dlopen brought it in, itself or as a dependency.
   [[nodiscard]] bool is_late(ObjectId id) const;
+
+  /// Some releases link a part to the driver. The library opens that one only for work on a GPU.
+  [[nodiscard]] bool waits_for_driver(const std::string& part) const;
+
+  /// Counts against the limit of one search, which copies of this process share.
+  void count_steps(size_t steps) const;
 
   /// Why a lookup gave no object.
   [[nodiscard]] Fault fault_of(const Lookup& lookup) const;
@@ -88,6 +100,7 @@ class PredictedProcess {
   const Machine* machine_;
   std::optional<ObjectId> program_;
   bool ignores_environment_ = false;
+  std::shared_ptr<size_t> steps_ = std::make_shared<size_t>();
 };
 
 }  // namespace cuload::impl

@@ -1,8 +1,8 @@
 #include "search/recorded_needs.hpp"
 
+#include "search/process.hpp"
 #include "search/system_loader.hpp"
 #include "support/lists.hpp"
-#include "support/paths.hpp"
 
 namespace cuload::impl {
 namespace {
@@ -67,8 +67,7 @@ Outcome resolve_recorded(const Machine& machine, const Target& target) {
   Strings mapped = linked.other_files;
   for (const Resolved& resolved : linked.libraries) append(mapped, resolved.files);
   for (const std::string& file : mapped) {
-    inside.process->mapped.push_back(
-        {file, machine.is_windows() ? lower(file_name(file)) : machine.elf(file).soname});
+    inside.process->mapped.push_back({file, loaded_name(machine, file)});
   }
   Target own = target;
   own.file.clear();

@@ -29,13 +29,6 @@ Version version_in_name(const Machine& machine, const std::string& path) {
   return says_more ? known->suffix : Version{};
 }
 
-Version exported_version(const Machine& machine, const std::string& path, const Part& part) {
-  if (part.version_symbol.empty()) return {};
-  const auto packed = static_cast<int>(machine.exported_number(path, part.version_symbol));
-  const Version version{packed >> 16, (packed >> 8) & 0xff, packed & 0xff};
-  return version.major == part.major ? version : Version{};
-}
-
 Version version_in_symbols(const Machine& machine, const std::string& path,
                            std::string_view prefix) {
   Version newest;
@@ -106,20 +99,26 @@ std::string part_beside(const Machine& machine, const std::string& main, const P
   return {};
 }
 
+Version exported_version(const Machine& machine, const std::string& path) {
+  const Part* part = identify_file(machine, path).value_or(KnownFile{}).part;
+  if (part == nullptr || part->version_symbol.empty()) return {};
+  const auto packed = static_cast<int>(machine.exported_number(path, part->version_symbol));
+  const Version version{packed >> 16, (packed >> 8) & 0xff, packed & 0xff};
+  return version.major == part->major ? version : Version{};
+}
+
 Version version_in_file(const Machine& machine, const std::string& path) {
   const auto known = identify_file(machine, path);
   if (!known) return {};
-  if (known->part != nullptr) {
-    if (const Version own = exported_version(machine, path, *known->part); own.known()) return own;
-  }
+  if (const Version own = exported_version(machine, path); own.known()) return own;
   if (const Version named = version_in_name(machine, path);
       named.known() || known->part != nullptr) {
     return named;
   }
   for (const Part* part : parts_of(*known->library, known->suffix.major)) {
     if (part->version_symbol.empty()) continue;
-    const Version version = exported_version(machine, part_beside(machine, path, *part), *part);
-    if (version.known()) return version;
+    const Version version = exported_version(machine, part_beside(machine, path, *part));
+    if (version.major == part->major) return version;
   }
   return version_in_symbols(machine, path, known->library->minor_symbol_prefix);
 }

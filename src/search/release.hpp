@@ -18,6 +18,9 @@ Strings part_names(const Part& part, Version version, Platform platform);
 /// The part that was installed with this main file, or "".
 std::string part_beside(const Machine& machine, const std::string& main, const Part& part);
 
+/// What one of cuDNN's parts says of itself; not every part does.
+Version exported_version(const Machine& machine, const std::string& path);
+
 /// From the file and its parts alone. Wheels drop the minor from their file names.
 Version version_in_file(const Machine& machine, const std::string& path);
 

@@ -5,6 +5,7 @@
 #include "machine/patterns.hpp"
 #include "machine/python.hpp"
 #include "search/inspect.hpp"
+#include "support/limits.hpp"
 #include "support/lists.hpp"
 #include "support/paths.hpp"
 
@@ -162,6 +163,7 @@ Strings entries_of_variable(const Machine& machine, const std::string& value) {
 }
 
 Strings folders_spelt_in(const Machine& machine, const std::string& entry) {
+  if (entry.size() > limits::path_bytes) return {};
   const auto meant_by = [&](const std::string& spelling) {
     for (const std::string& each :
          {spelling, replace_all(spelling, "\\", "/"), spelling.substr(spelling.find('=') + 1),
@@ -212,24 +214,6 @@ Strings sites_near(const Machine& machine, const Target& target) {
   }
   for (const std::string& site : active_sites(machine)) add_once(sites, site);
   return sites;
-}
-
-Strings folders_in_variables(const Machine& machine) {
-  Strings names{machine.path_variable(), "PATH", "CONDA_PREFIX",
-                "VIRTUAL_ENV",           "HOME", "PYTHONPATH"};
-  append(names, Strings(std::begin(prefix_variables), std::end(prefix_variables)));
-  Strings folders;
-  for (const auto& [name, value] : machine.environment) {
-    if (!contains(names, name) && !name.starts_with("CULOAD_") && !name.starts_with("FLAGS_")) {
-      continue;
-    }
-    for (const std::string& entry : machine.entries_of(value)) {
-      if (entry.starts_with('/') || (machine.is_windows() && is_path(machine, entry))) {
-        folders.push_back(machine.absolute(entry));
-      }
-    }
-  }
-  return without_repeats(folders);
 }
 
 }  // namespace cuload::impl

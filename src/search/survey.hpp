@@ -37,7 +37,4 @@ Strings configured_folders(const Machine& machine);
 /// The Python environments that may hold the target's wheels, the nearest first.
 Strings sites_near(const Machine& machine, const Target& target);
 
-/// Every folder that a search may touch because a variable names it.
-Strings folders_in_variables(const Machine& machine);
-
 }  // namespace cuload::impl

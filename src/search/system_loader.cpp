@@ -229,11 +229,8 @@ class Prediction {
           process_.objects[main].place};
       outcome_.add({fault, need_for(known), severity, missing.front(), attempts});
     }
-    // A part that links to the driver is opened only for work on a GPU.
-    const std::string driver = driver_file_name(machine_.platform());
     std::erase_if(found, [&](const Lookup& lookup) {
-      return lookup.found() && !process_.loaded_as(driver) &&
-             contains(machine_.elf(lookup.attempts.back().path).needed, driver);
+      return lookup.found() && process_.waits_for_driver(lookup.attempts.back().path);
     });
     for (Lookup& lookup : found) process_.open(std::move(lookup));
     judge_new(Severity::error);

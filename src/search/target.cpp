@@ -23,8 +23,9 @@ Strings library_names() {
 
 /// Commas, semicolons and spaces all separate, but a space beside an operator does not.
 Strings split_needs(std::string list) {
+  list = join(words(list, " "), " ");
   for (const auto& [spaced, tight] : {std::pair{" >", ">"}, {" =", "="}, {"= ", "="}}) {
-    while (has_text(list, spaced)) list = replace_all(list, spaced, tight);
+    list = replace_all(list, spaced, tight);
   }
   return words(list, ",; \t\r\n\"'");
 }
@@ -47,7 +48,8 @@ void add_need(std::vector<Need>& needs, const Need& need) {
 }  // namespace
 
 std::string driver_file_name(Platform platform) {
-  return names_for({&driver_library()}, {}, platform).front();
+  // One CUDA is enough, since the name is the same in all.
+  return names_for({&driver_library()}, all_toolkits().back().cuda, platform).front();
 }
 
 Strings names_for(const Need& need, Version cuda, Platform platform) {

@@ -1,22 +1,60 @@
-// Bounds on what is read from a machine. Each lies far above what real installs have.
+// Bounds on all that is read. Each lies far above what real installs have; docs/security.md lists
+// them.
 #pragma once
 
 #include <cstddef>
+#include <stdexcept>
+#include <string_view>
 
-namespace cuload::impl::limits {
+namespace cuload::impl {
+namespace limits {
 
-inline constexpr size_t text_file_bytes = size_t{64} << 20;
-inline constexpr size_t symbol_table_bytes = size_t{128} << 20;
-inline constexpr size_t scanned_section_bytes = size_t{64} << 20;
-inline constexpr size_t elf_string_bytes = size_t{64} << 10;
-inline constexpr size_t elf_table_entries = 4096;
-inline constexpr size_t gpu_code_entries = size_t{1} << 20;
-inline constexpr size_t loaded_objects = 4096;
+// Past one of these, the search or the command is refused.
+inline constexpr size_t search_path_entries = 2048;
+inline constexpr size_t dependency_depth = 64;
+inline constexpr size_t loaded_objects = 2048;
+inline constexpr size_t search_steps = 200'000;
+inline constexpr size_t faulty_libraries = 256;
+inline constexpr size_t text_pieces = size_t{1} << 20;
+inline constexpr size_t dead_folders = 8;
 inline constexpr size_t log_bytes = size_t{64} << 20;
 inline constexpr size_t snapshot_bytes = size_t{16} << 20;
-inline constexpr int snapshot_depth = 16;
+inline constexpr size_t snapshot_values = size_t{1} << 20;
+inline constexpr size_t snapshot_depth = 16;
 inline constexpr size_t snapshot_facts = 4096;
+
+// Past one of these, a library counts as damaged.
+inline constexpr size_t segments = 256;
+inline constexpr size_t needed_libraries = 1024;
+inline constexpr size_t elf_table_entries = 4096;
+inline constexpr size_t elf_string_bytes = size_t{64} << 10;
+inline constexpr size_t elf_names_bytes = size_t{1} << 20;
+
+// Past one of these, that table, file or folder is left out, and the rest is judged.
+inline constexpr size_t symbols = size_t{1} << 21;
+inline constexpr size_t imports = size_t{1} << 18;
+inline constexpr size_t hash_chain = 1024;
+inline constexpr size_t symbol_table_bytes = size_t{128} << 20;
+inline constexpr size_t scanned_section_bytes = size_t{64} << 20;
+inline constexpr size_t gpu_code_entries = size_t{1} << 20;
+inline constexpr size_t gpu_architectures = 256;
+inline constexpr size_t cache_entries_of_a_name = 256;
+inline constexpr size_t text_file_bytes = size_t{32} << 20;
+inline constexpr size_t folder_names = 200'000;
+inline constexpr size_t wildcard_matches = 4096;
+
+// Past one of these, a path leads nowhere.
 inline constexpr size_t path_bytes = 4096;  // As Linux does.
 inline constexpr int links_followed = 40;   // As Linux does.
+inline constexpr int path_depth = 128;
 
-}  // namespace cuload::impl::limits
+}  // namespace limits
+
+struct LimitError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// Throws a LimitError that reads "<subject> more than <limit> <things>, which is cuload's limit."
+[[noreturn]] void refuse_past(std::string_view subject, size_t limit, std::string_view things);
+
+}  // namespace cuload::impl

@@ -25,13 +25,15 @@ inline std::string parent_of(std::string_view path) {
 }
 
 inline std::string path_in(std::string_view folder, std::string_view name) {
-  std::string path(folder);
-  if (!path.ends_with('/')) path += '/';
-  return path.append(name);
+  std::string path;
+  path.reserve(folder.size() + 1 + name.size());
+  path.append(folder).append(folder.ends_with('/') ? "" : "/").append(name);
+  return path;
 }
 
 inline bool is_inside(std::string_view path, std::string_view folder) {
-  return path == folder || path.starts_with(path_in(folder, ""));
+  return path == folder ||
+         (path.starts_with(folder) && (folder.ends_with('/') || path[folder.size()] == '/'));
 }
 
 }  // namespace cuload::impl

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <charconv>
 
+#include "support/limits.hpp"
+
 namespace cuload::impl {
 namespace {
 
@@ -25,7 +27,17 @@ size_t printable_length(std::string_view rest) {
   // Below these lie overlong forms, and the C1 controls.
   constexpr unsigned least[] = {0, 0, 0xa0, 0x800, 0x10000};
   const bool surrogate = code >= 0xd800 && code <= 0xdfff;
-  return code >= least[length] && code <= 0x10ffff && !surrogate ? length : 0;
+  // These break the line, or show what follows them in another order.
+  const bool rearranges = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+  return code >= least[length] && code <= 0x10ffff && !surrogate && !rearranges ? length : 0;
+}
+
+/// A piece takes some 30 bytes, however short it is.
+void add_piece(Strings& pieces, std::string_view piece) {
+  if (pieces.size() == limits::text_pieces) {
+    refuse_past("A file or a value has", limits::text_pieces, "lines or fields");
+  }
+  pieces.emplace_back(piece);
 }
 
 std::string shift_letters(std::string_view whole, char from, char to) {
@@ -46,7 +58,7 @@ Strings split(std::string_view whole, std::string_view separators) {
   Strings pieces;
   for (size_t start = 0;;) {
     const size_t end = whole.find_first_of(separators, start);
-    pieces.emplace_back(whole.substr(start, end - start));
+    add_piece(pieces, whole.substr(start, end - start));
     if (end == std::string_view::npos) return pieces;
     start = end + 1;
   }
@@ -56,7 +68,7 @@ Strings words(std::string_view whole, std::string_view separators) {
   Strings pieces;
   for (size_t start = whole.find_first_not_of(separators); start != std::string_view::npos;) {
     const size_t end = whole.find_first_of(separators, start);
-    pieces.emplace_back(whole.substr(start, end - start));
+    add_piece(pieces, whole.substr(start, end - start));
     start = whole.find_first_not_of(separators, end);
   }
   return pieces;
@@ -87,7 +99,7 @@ std::string_view trim(std::string_view whole, std::string_view characters) {
 }
 
 std::string replace_all(std::string whole, std::string_view from, std::string_view to) {
-  size_t at = whole.find(from);
+  size_t at = from.empty() ? std::string::npos : whole.find(from);
   if (at == std::string::npos) return whole;
   std::string replaced;
   size_t copied = 0;
@@ -170,8 +182,8 @@ std::string printable(std::string_view raw) {
   std::string shown;
   while (!raw.empty()) {
     const size_t length = printable_length(raw);
-    shown += length > 0 ? std::string(raw.substr(0, length))
-                        : text("\\x{:02x}", static_cast<unsigned char>(raw[0]));
+    shown += raw.substr(0, length);
+    if (length == 0) shown += text("\\x{:02x}", static_cast<unsigned char>(raw[0]));
     raw.remove_prefix(std::max<size_t>(length, 1));
   }
   return shown;

@@ -19,13 +19,15 @@ std::optional<Version> Version::parse(std::string_view text) noexcept {
 
 std::string Version::str() const {
   // Only drivers have three-digit majors, and NVIDIA pads their other fields.
-  const int width = major >= 100 && major < 1000 ? 2 : 1;
-  impl::Strings fields;
+  const bool pads = major >= 100 && major < 1000;
+  std::string spelt;
   for (const int field : {major, minor, patch, build}) {
     if (field < 0) break;
-    fields.push_back(impl::text("{:0{}}", field, width));
+    spelt.append(spelt.empty() ? "" : ".")
+        .append(pads && field < 10 ? "0" : "")
+        .append(std::to_string(field));
   }
-  return impl::join(fields, ".");
+  return spelt;
 }
 
 }  // namespace cuload

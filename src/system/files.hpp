@@ -22,13 +22,14 @@ struct Node {
   std::string link_target{};
 
   [[nodiscard]] bool anyone_can_write() const { return (mode & 02) != 0; }
+  [[nodiscard]] bool is_sticky() const { return (mode & 01000) != 0; }
   [[nodiscard]] bool changes_identity() const { return (mode & 06000) != 0; }
 };
 
 /// Describes the path itself: a link is not followed.
 Node read_node(const std::string& path);
 
-/// The names in a folder, sorted; none where it cannot be read.
+/// The names in a folder, sorted; none where it cannot be read. It stops at limits::folder_names.
 Strings read_folder(const std::string& path);
 
 enum class Access { read, read_write, write };
@@ -38,23 +39,32 @@ bool can_access(const std::string& path, Access access);
 class File {
  public:
   /// Never blocks: a FIFO or a device gives a file that is not open.
-  explicit File(const std::string& path);
+  explicit File(std::string path);
   File(const File&) = delete;
   File& operator=(const File&) = delete;
   ~File();
 
+  [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] bool is_open() const { return handle_ >= 0; }
   [[nodiscard]] std::uint64_t size() const { return size_; }
 
   /// Up to `length` bytes: fewer at the end of the file.
   [[nodiscard]] std::string read(std::uint64_t offset, size_t length) const;
 
+  /// The same, into a buffer that is used again.
+  void read_into(std::string& bytes, std::uint64_t offset, size_t length) const;
+
  private:
+  /// One call of the system's; 0 at the end of the file, or on an error.
+  size_t read_some(std::uint64_t offset, char* bytes, size_t length) const;
+
+  std::string path_;
   std::intptr_t handle_ = -1;
   std::uint64_t size_ = 0;
 };
 
-/// Makes the folder, open to its owner alone, and the link in it. Throws std::system_error.
+/// Makes the link, in a folder that is open to this user alone, as is the one above that. Throws
+/// std::system_error, also where either belongs to someone else.
 void make_private_link(const std::string& link, const std::string& target);
 
 // Files that the user names. Each of these follows links, and throws a std::system_error that names

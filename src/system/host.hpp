@@ -18,6 +18,9 @@ System host_system();
 /// Windows ignores the case of names, so there they are in upper case.
 using Environment = std::map<std::string, std::string, std::less<>>;
 
+/// Set-uid or the like, so that whoever started the process is not to be trusted.
+bool is_privileged();
+
 /// Empty in a set-uid process, whose environment is not to be trusted.
 Environment current_environment();
 
@@ -43,9 +46,16 @@ bool is_terminal(std::FILE* stream);
 /// The arguments of `main` in UTF-8, the program's own name first.
 Strings program_arguments(int argc, char** argv);
 
-/// Makes the standard streams carry UTF-8 and ANSI colours unchanged. For programs only, since it
-/// affects the whole process.
+/// Makes the standard streams carry UTF-8 and ANSI colours unchanged, and a write that fails give
+/// an error and not a signal. For programs only, since it affects the whole process.
 void prepare_console();
+
+/// Takes the pages of a short run's heap in one call, which costs half of taking them one by one.
+/// For programs only.
+void prepare_heap();
+
+/// False where there is no fork, or no memory to note the handlers.
+bool call_around_fork(void (*before)(), void (*in_parent)(), void (*in_child)());
 
 // What only Windows has. Elsewhere each of these is empty, or false.
 

@@ -6,10 +6,10 @@
 #include <spdlog/sinks/stdout_sinks.h>
 
 #include <memory>
-#include <mutex>
 
 #include "support/text.hpp"
 #include "system/host.hpp"
+#include "system/locks.hpp"
 
 namespace cuload::impl {
 namespace {
@@ -47,20 +47,12 @@ class HostSink : public spdlog::sinks::base_sink<spdlog::details::null_mutex> {
   LogSink sink_;
 };
 
-struct SinkHolder {
-  std::mutex mutex;
+struct ChosenSink {
   spdlog::sink_ptr sink;
 };
 
-/// Never destroyed, since static destructors may still load libraries.
-SinkHolder& holder() {
-  static auto* const instance = new SinkHolder;
-  return *instance;
-}
-
 spdlog::sink_ptr current_sink() {
-  const std::scoped_lock lock(holder().mutex);
-  if (holder().sink) return holder().sink;
+  if (spdlog::sink_ptr chosen = Locked<ChosenSink>()->sink) return chosen;
   // One for each message, which it writes in one call: threads then share nothing.
   auto standard_error = std::make_shared<spdlog::sinks::stderr_sink_st>();
   standard_error->set_pattern("cuload: %l: %v");
@@ -81,8 +73,7 @@ void log(LogLevel level, std::string_view message) {
 
 void replace_log_sink(LogSink sink) {
   spdlog::sink_ptr replacement = sink ? std::make_shared<HostSink>(std::move(sink)) : nullptr;
-  const std::scoped_lock lock(holder().mutex);
-  holder().sink.swap(replacement);
+  Locked<ChosenSink>()->sink.swap(replacement);
 }
 
 }  // namespace cuload::impl

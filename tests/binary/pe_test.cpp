@@ -91,7 +91,7 @@ TEST_CASE("a DLL's imports, exports, constants and GPU code") {
   CHECK(sorted(imports) ==
         Strings{"b64_2.dll!b", "c.dll!#12", "nvcuda.dll!tiny_file", "zlibwapi.dll!tiny_file"});
 
-  CHECK(symbols.address_of("sample_a", "any version"));
+  CHECK(symbols.defines("sample_a", "any version"));
   CHECK(symbols.address_of("#5") == symbols.address_of("sample_a"));
   CHECK(symbols.address_of("#9"));
   for (const char* absent : {"sample_b", "SAMPLE_A", "b", "#4", "#10", "#-1", "#"}) {
@@ -176,7 +176,7 @@ TEST_CASE("damaged DLLs are read without harm") {
     scratch.write("damaged", damaged);
     const File file(scratch.at("damaged"));
     const Elf dll = read_elf(file);
-    const Symbols symbols(file, dll);
+    const Symbols symbols([&] { return std::make_shared<const File>(file.path()); }, dll);
     for (const Import& import : symbols.imports()) {
       REQUIRE((import.version != nullptr && contains(dll.needed, import.version->file)));
       std::ignore = symbols.address_of(import.name);

@@ -1,4 +1,4 @@
-#include <random>
+#include <filesystem>
 
 #include "binary/loader_cache.hpp"
 #include "catch.hpp"
@@ -38,8 +38,9 @@ TEST_CASE("an ELF file's needs, symbols and constants") {
   REQUIRE(symbols.imports().size() == 1);
   CHECK(symbols.imports()[0].name == "b");
   CHECK(symbols.imports()[0].version->file == "libb.so.2");
-  CHECK(symbols.address_of("a", "liba.so.1"));
-  CHECK_FALSE(symbols.address_of("a", "other"));
+  CHECK(symbols.defines("a", "liba.so.1"));
+  CHECK_FALSE(symbols.defines("a", "other"));
+  CHECK_FALSE(symbols.defines("b"));
   CHECK_FALSE(symbols.address_of("b"));
   CHECK(machine.exported_number(path, "s") == 0x646e6966);
   CHECK(machine.constant(path, "find") == "find me");
@@ -64,26 +65,45 @@ TEST_CASE("a file is sound exactly as long as its segments are whole") {
   }
 }
 
-TEST_CASE("damaged files are read without harm") {
-  const Scratch scratch;
-  const std::string whole = read_file(sample("gnu"));
-  std::minstd_rand random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): seeded, to be repeatable.
-  int sound = 0;
-  for (int round = 0; round < 2000; ++round) {
-    std::string damaged = whole;
-    for (int hit = 0; hit < 12; ++hit) {
-      damaged[random() % (hit % 2 == 0 ? 1500 : whole.size())] = static_cast<char>(random());
-    }
-    scratch.write("damaged", damaged);
-    const File file(scratch.at("damaged"));
-    const Elf elf = read_elf(file);
-    const Symbols symbols(file, elf);
-    for (const Import& import : symbols.imports()) std::ignore = symbols.address_of(import.name);
-    CHECK(read_gpu_code(file).size() <= 5);
-    sound += elf.sound() ? 1 : 0;
+TEST_CASE("a hash table tells apart names that differ in their last letter, whatever its size") {
+  const int count = GENERATE(1, 2, 5, 300);
+  std::string source;
+  for (int index = 0; index < count; ++index) source += text("int f_{}0;", index);
+  const Machine machine("", {});
+  const SymbolTable& symbols =
+      machine.symbols(build({"liba.so.1", source, {}, {"-Wl,--hash-style=gnu"}}));
+  for (int index = 0; index < count; ++index) {
+    CHECK(symbols.defines(text("f_{}0", index)));
+    for (const char last : {'1', '/'}) CHECK_FALSE(symbols.defines(text("f_{}{}", index, last)));
   }
-  CHECK(sound > 100);
-  CHECK(sound < 2000);
+}
+
+TEST_CASE("a constant is found wherever it lies") {
+  const size_t before = GENERATE(1U, 16'380U, 40'000U, 70'000U);
+  const std::string source =
+      text(R"(const struct {{ char a[{}], s[9], b[{}]; }} c = {{"x", "find me", "y"}};)", before,
+           70'002 - before);
+  CHECK(find_constant(File(build({"liba.so.1", source})), "find") == "find me");
+}
+
+TEST_CASE("a file that shrinks between two reads, at any length, is read without harm") {
+  const Scratch scratch;
+  const std::string whole = read_file(sample(GENERATE("gnu", "sysv")));
+  for (size_t size = 0; size < whole.size(); size += 211) {
+    scratch.write("a", whole);
+    const auto file = std::make_shared<const File>(scratch.at("a"));
+    const Elf elf = read_elf(*file);
+    const Symbols early([&] { return file; }, elf);
+    std::filesystem::resize_file(scratch.at("a"), size);
+    REQUIRE(file->read(0, whole.size()).size() == size);
+    const Symbols late([&] { return file; }, elf);
+    for (const Symbols* symbols : {&early, &late}) {
+      CHECK(symbols->imports().size() <= 1);
+      CHECK_FALSE(symbols->defines("c"));
+    }
+    CHECK(read_gpu_code(*file).size() <= 3);
+    CHECK((read_elf(*file).sound() ? size >= elf.tables.strings : true));
+  }
 }
 
 TEST_CASE("ld.so.cache is read as ldconfig reads it, in each format") {
@@ -95,13 +115,17 @@ TEST_CASE("ld.so.cache is read as ldconfig reads it, in each format") {
                scratch.at("cache"), scratch.at("lib")})
               .exit_code == 0);
   const std::string bytes = scratch.read("cache");
-  Strings read;
-  for (const CacheEntry& entry : read_loader_cache(bytes)) read.emplace_back(entry.path);
-  Strings listed;
+  std::map<std::string, Strings> listed;
   for (const std::string& line :
        words(run({"/sbin/ldconfig", "-p", "-C", scratch.at("cache")}).output, "\n")) {
-    if (has_text(line, " => ")) listed.push_back(words(line).back());
+    if (has_text(line, " => ")) listed[words(line).front()].push_back(words(line).back());
   }
-  CHECK(read == listed);
-  CHECK(read_loader_cache(bytes.substr(0, 60)).empty());
+  REQUIRE(listed.contains("liba.so.1"));
+  for (const auto& [name, paths] : listed) {
+    Strings read;
+    for (const CacheEntry& entry : read_loader_cache(bytes, name)) read.emplace_back(entry.path);
+    CHECK(read == paths);
+  }
+  CHECK(read_loader_cache(bytes, "liba.so").empty());
+  CHECK(read_loader_cache(bytes.substr(0, 60), "liba.so.1").empty());
 }

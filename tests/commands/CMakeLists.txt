@@ -21,5 +21,5 @@ foreach(test IN LISTS tests)
   add_test(NAME "${name}" COMMAND "${CULOAD_TEST_PYTHON}" -B -m unittest --verbose ${module}
            WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
   set_tests_properties("${name}" PROPERTIES LABELS commands TIMEOUT 600 ENVIRONMENT
-    "RUN_CHECK=$<TARGET_FILE:run_check>;CULOAD_TEST_BUILD=${cuload_BINARY_DIR}")
+    "RUN_CHECK=$<TARGET_FILE:run_check>;CULOAD_TEST_BUILD=${cuload_BINARY_DIR};CULOAD_SANITIZE=${CULOAD_SANITIZE}")
 endforeach()

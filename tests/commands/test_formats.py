@@ -10,8 +10,9 @@ from machines import SCHEMA, TOOLKIT, VALIDATOR, MachineTest, check, run_check
 
 FORMATS = ("text", "json", "junit", "markdown", "github")
 #: Markup of every format, a line break, a terminal's escape, and bytes that are not UTF-8 or XML.
-HOSTILE = "/opt/<b>&\"'|``` *x* [a](b)\n# h\r%0A##[group]\x1b[31m\udcff]]>\uffff é"
-SHOWN = "/opt/<b>&\"'|``` *x* [a](b)\\x0a# h\\x0d%0A##[group]\\x1b[31m\\xff]]>\uffff é"
+HOSTILE = "/opt/<b>&\"'|``` *x* [a](b)\n# h\r%0A##[group]\x1b[31m\udcff]]>\uffff é$(x)\x9b\x7f\u202e"
+SHOWN = "/opt/<b>&\"'|``` *x* [a](b)\\x0a# h\\x0d%0A##[group]\\x1b[31m\\xff]]>\uffff é$(x)"
+SHOWN += r"\xc2\x9b\x7f\xe2\x80\xae"
 
 
 class GateTest(MachineTest):
@@ -155,7 +156,7 @@ class Escaping(GateTest):
     def printed(self, name):
         ran = self.warning(HOSTILE).run("--format", name, "--strict")
         self.assertEqual(ran.exit_code, 1)
-        self.assertNotRegex(ran.output, "[\x00-\x09\x0b-\x1f]")
+        self.assertNotRegex(ran.output, "[\x00-\x09\x0b-\x1f\x7f-\x9f\u202e]")
         return ran
 
     def test_text(self):

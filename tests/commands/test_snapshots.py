@@ -284,6 +284,8 @@ class Reading(SnapshotTest):
             (good[:30], "is cut short"),
             (good[: len(good) // 2], "is cut short"),
             (good.rstrip()[:-1], "is cut short"),
+            (good.rstrip()[:-1] + ",}\n", "is damaged at byte"),
+            (good[: len(good) // 2] + "\n", "is cut short"),
             (good + good, "is damaged at byte"),
             ('{"cuload_snapshot": 1}', "is damaged"),
             ("", "is empty"),

@@ -61,7 +61,8 @@ TEST_CASE("unversioned-name-missing is cured by links in the user's cache") {
                   {8, 9, 7}, 11);
   world.ldconfig();
   CHECK(world.codes() == "unversioned-name-missing");
-  CHECK_SAYS(world.text_report(), "mkdir -p /home/user/.cache/cuload/");
+  CHECK_SAYS(world.text_report(),
+             "mkdir -p -m 700 /home/user/.cache/cuload /home/user/.cache/cuload/");
   CHECK(world.status_when_cured() == Status::pass);
 }
 

@@ -482,6 +482,27 @@ TEST_CASE("untrusted-folder spares a folder that the user names") {
   CHECK(world.codes().empty());
 }
 
+TEST_CASE("untrusted-folder also covers the folders above, and a part that is a link") {
+  World world;
+  world.target = stated_target({}, "12");
+  const auto fix = [&] { return world.report().findings.front().fixes.front().command; };
+  SECTION("a folder above") {
+    world.set_mode("/usr/local", 0777);
+    CHECK_SAYS(world.codes(), "untrusted-folder");
+    CHECK_SAYS(fix(), "chmod o-w /usr/local");
+    world.set_mode("/usr/local", 01777);
+    CHECK(world.codes().empty());
+  }
+  SECTION("a part") {
+    const std::string part = toolkit_folder + "/libcudnn_ops.so.9";
+    world.copy("/tmp/libcudnn_ops.so.9", world.at(part));
+    world.link(part, "/tmp/libcudnn_ops.so.9");
+    world.set_mode("/tmp", 01777);
+    CHECK(world.codes() == "untrusted-folder");
+    CHECK_OMITS(world.text_report(), "chmod");
+  }
+}
+
 TEST_CASE("package-files-missing reads pip's, conda's and dpkg's records") {
   World world;
   std::string command;

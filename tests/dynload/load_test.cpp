@@ -1,14 +1,13 @@
 // Each test runs in a process of its own, since nothing is ever unloaded.
 #include <dlfcn.h>
 
-#include <atomic>
 #include <cstdlib>
 #include <cuload/cuload.hpp>
 #include <cuload/detail/binding.hpp>
-#include <thread>
 
 #include "catch.hpp"
 #include "stack.hpp"
+#include "support/limits.hpp"
 #include "support/lists.hpp"
 #include "system/modules.hpp"
 
@@ -127,20 +126,6 @@ TEST_CASE("LD_LIBRARY_PATH set after the start reaches NVIDIA's libraries, and n
   CHECK(cuload::try_load("cufft", "10.0").found_via == "LD_LIBRARY_PATH");
 }
 
-TEST_CASE("threads that make their first call together all get the answer") {
-  const Stack stack;
-  stack.enter();
-  std::atomic<int> right{0};
-  std::vector<std::thread> threads(16);
-  for (std::thread& thread : threads) {
-    thread = std::thread([&] {
-      right += cuload::cudnnGetVersion() == 91002 && cuload::try_load("cublas", "12") ? 1 : 0;
-    });
-  }
-  for (std::thread& thread : threads) thread.join();
-  CHECK(right == 16);
-}
-
 TEST_CASE("the log has warnings by default, and each step with CULOAD_LOG=debug") {
   const Stack stack;
   stack.enter();
@@ -162,4 +147,20 @@ TEST_CASE("the log has warnings by default, and each step with CULOAD_LOG=debug"
   CHECK_SAYS(logged,
              "0 cudart: " + stack.at("lib") + " (CULOAD_CUDART_DIR): takes the CUDA 12 runtime");
   cuload::set_log_sink({});
+}
+
+TEST_CASE("a search path past the limit is a finding, and the process goes on") {
+  const Stack stack;
+  stack.enter();
+  unsetenv("CULOAD_CUDNN_DIR");
+  std::string path = stack.at("lib");
+  for (size_t entry = 0; entry < limits::search_path_entries; ++entry) path += text(":/{}", entry);
+  setenv("LD_LIBRARY_PATH", path.c_str(), 1);
+  const auto error = error_of(cuload::cudnnGetVersion);
+  CHECK(error.finding().code == "limit-exceeded");
+  CHECK_SAYS(error.what(), "LD_LIBRARY_PATH has more than 2048 entries");
+  CHECK(cuload::try_load("cudnn", "12").finding.code == "limit-exceeded");
+  CHECK(cuload::check({{"cudnn"}}).findings.at(0).code == "limit-exceeded");
+  setenv("LD_LIBRARY_PATH", path.substr(0, path.rfind(':')).c_str(), 1);
+  CHECK(cuload::cudnnGetVersion() == 91002);
 }

@@ -77,6 +77,8 @@ TEST_CASE("a listing rules a name out only where it is surely absent") {
   {
     const AsOrdinaryUser user;
     const Machine machine(scratch.root(), {});
+    CHECK(machine.may_hold("/lib", "libB.so"));
+    for (int asked = 0; asked < 1000; ++asked) std::ignore = machine.may_hold("/lib", "libB.so");
     CHECK_FALSE(machine.may_hold("/lib", "libB.so"));
     CHECK(machine.may_hold("/lib", "libA.so"));
     CHECK(machine.may_hold("/lib", "liba.so"));

@@ -14,16 +14,6 @@ using namespace cuload::testing;
 
 namespace {
 
-template <class Action>
-std::string error_of(Action action) {
-  try {
-    action();
-  } catch (const std::system_error& error) {
-    return error.what();
-  }
-  return "no error";
-}
-
 /// Puts a file in the place of one of the standard streams while it lives.
 class Redirect {
  public:
@@ -73,7 +63,7 @@ TEST_CASE("a write that runs out of room leaves the old file whole") {
   const auto handler = std::signal(SIGXFSZ, SIG_IGN);
   setrlimit(RLIMIT_FSIZE, &small);
   const std::string error =
-      error_of([&] { write_atomically(scratch.at("out"), std::string(1000, 'x')); });
+      system_error_of([&] { write_atomically(scratch.at("out"), std::string(1000, 'x')); });
   setrlimit(RLIMIT_FSIZE, &before);
   std::signal(SIGXFSZ, handler);
   CHECK_SAYS(error, "cannot write " + scratch.at("out"));
@@ -90,8 +80,9 @@ TEST_CASE("what cannot be written is named") {
   scratch.set_mode("", 0777);
   const AsOrdinaryUser user;
   const std::string path = scratch.at(GENERATE("folder", "loop", "locked", "absent/out"));
-  CHECK_SAYS(error_of([&] { write_atomically(path, "new"); }), "cannot write " + path + ": ");
-  CHECK_SAYS(error_of([&] { append_to_file(path, "new"); }), "cannot write " + path + ": ");
+  CHECK_SAYS(system_error_of([&] { write_atomically(path, "new"); }),
+             "cannot write " + path + ": ");
+  CHECK_SAYS(system_error_of([&] { append_to_file(path, "new"); }), "cannot write " + path + ": ");
 }
 
 TEST_CASE("a pipe is written and read in place") {
@@ -134,5 +125,5 @@ TEST_CASE("input is read up to its limit") {
 TEST_CASE("input that cannot be read is named") {
   const Scratch scratch;
   const std::string path = scratch.at(GENERATE("", "absent"));
-  CHECK_SAYS(error_of([&] { read_input(path, 10); }), "cannot read " + path + ": ");
+  CHECK_SAYS(system_error_of([&] { read_input(path, 10); }), "cannot read " + path + ": ");
 }

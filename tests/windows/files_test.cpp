@@ -10,16 +10,6 @@ using namespace cuload::testing;
 
 namespace {
 
-template <class Action>
-std::string error_of(Action action) {
-  try {
-    action();
-  } catch (const std::system_error& error) {
-    return error.what();
-  }
-  return "no error";
-}
-
 /// As Windows documents it. Wine cannot make links, so the data is written here.
 std::string reparse_data(DWORD tag, const std::wstring& target) {
   const std::wstring shown = L"shown";
@@ -100,7 +90,7 @@ TEST_CASE("a file that is in use is still within reach") {
   CHECK(can_access(folder.root(), Access::read_write));
   CHECK(read_file(folder.at("file")) == "text");
 
-  CHECK_SAYS(error_of([&] { write_atomically(folder.at("file"), "new"); }),
+  CHECK_SAYS(system_error_of([&] { write_atomically(folder.at("file"), "new"); }),
              "cannot write " + folder.at("file"));
   CHECK(read_file(folder.at("file")) == "text");
   CHECK(read_folder(folder.root()) == Strings{"file"});
@@ -152,8 +142,9 @@ TEST_CASE("a user's file that cannot be used is named") {
   const Folder folder;
   folder.write("folder/file", "");
   const std::string path = folder.at(GENERATE("folder", "absent/out"));
-  CHECK_SAYS(error_of([&] { write_atomically(path, "new"); }), "cannot write " + path + ": ");
-  CHECK_SAYS(error_of([&] { append_to_file(path, "new"); }), "cannot write " + path + ": ");
-  CHECK_SAYS(error_of([&] { read_input(path, 10); }), "cannot read " + path + ": ");
+  CHECK_SAYS(system_error_of([&] { write_atomically(path, "new"); }),
+             "cannot write " + path + ": ");
+  CHECK_SAYS(system_error_of([&] { append_to_file(path, "new"); }), "cannot write " + path + ": ");
+  CHECK_SAYS(system_error_of([&] { read_input(path, 10); }), "cannot read " + path + ": ");
   CHECK(read_folder(folder.root()) == Strings{"folder"});
 }

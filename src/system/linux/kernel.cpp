@@ -1,6 +1,8 @@
 #include "system/posix/kernel.hpp"
 
+#include <malloc.h>
 #include <sys/auxv.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -14,6 +16,16 @@ namespace cuload::impl {
 
 System host_system() { return System::linux_kernel; }
 
+void prepare_heap() {
+  constexpr int populate_write = 23;  // Linux 5.14; an older one refuses it, which does no harm.
+  constexpr size_t bytes = size_t{400} << 10;
+  mallopt(M_MMAP_THRESHOLD, 1 << 20);
+  mallopt(M_TRIM_THRESHOLD, 4 << 20);
+  void* block = memalign(static_cast<size_t>(getpagesize()), bytes);
+  madvise(block, bytes, populate_write);
+  free(block);
+}
+
 bool is_privileged() { return getauxval(AT_SECURE) != 0; }
 
 char** environment_entries() { return environ; }
@@ -23,7 +35,7 @@ std::optional<Environment> startup_environment() {
   if (is_privileged()) return environment;
   const File file("/proc/self/environ");
   std::string block;
-  for (std::string more; !(more = file.read(block.size(), 16384)).empty();) block += more;
+  for (std::string more; !(more = file.read(block.size(), 4096)).empty();) block += more;
   for (const std::string& entry : words(block, std::string_view("\0", 1))) {
     add_assignment(environment, entry);
   }

@@ -3,11 +3,15 @@
 #include <dlfcn.h>
 #include <link.h>
 #include <sys/auxv.h>
+#include <unistd.h>
 
+#include <climits>
 #include <exception>
 #include <span>
 
-#include "system/files.hpp"
+#include "support/paths.hpp"
+#include "support/text.hpp"
+#include "system/locks.hpp"
 
 namespace cuload::impl {
 namespace {
@@ -52,13 +56,16 @@ std::vector<MappedModule> mapped_modules() {
       return 1;  // An exception must not cross the loader, which holds a lock.
     }
   };
+  const ForkBarrier barrier;
   if (dl_iterate_phdr(visit, &modules) != 0) throw std::bad_alloc();
   return modules;
 }
 
 std::string program_path() {
-  const Node link = read_node("/proc/self/exe");
-  if (link.kind == NodeKind::link) return link.link_target;
+  char path[PATH_MAX];
+  if (const ssize_t length = readlink("/proc/self/exe", path, sizeof path); length > 0) {
+    return {path, static_cast<size_t>(length)};
+  }
   return started_as() != nullptr ? started_as() : "";
 }
 
@@ -67,7 +74,12 @@ std::string own_module_path() {
   link_map* module = nullptr;
   const bool found = dladdr1(reinterpret_cast<void*>(&own_module_path), &info,
                              reinterpret_cast<void**>(&module), RTLD_DL_LINKMAP) != 0;
-  return found && module != nullptr && *module->l_name != '\0' ? module->l_name : program_path();
+  if (!found || module == nullptr || *module->l_name == '\0') return program_path();
+  // A relative name was one in the working folder of that time.
+  char folder[PATH_MAX];
+  return *module->l_name != '/' && dlinfo(module, RTLD_DI_ORIGIN, folder) == 0
+             ? path_in(folder, file_name(module->l_name))
+             : module->l_name;
 }
 
 }  // namespace cuload::impl

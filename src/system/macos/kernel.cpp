@@ -14,6 +14,8 @@ namespace cuload::impl {
 
 System host_system() { return System::macos; }
 
+void prepare_heap() {}
+
 bool is_privileged() { return issetugid() != 0; }
 
 // A shared library cannot link to `environ` here.

@@ -11,7 +11,9 @@
 #include <memory>
 #include <system_error>
 
+#include "support/limits.hpp"
 #include "support/paths.hpp"
+#include "system/watchdog.hpp"
 
 namespace cuload::impl {
 namespace {
@@ -31,9 +33,24 @@ void make_folders(const std::string& path) {
   }
 }
 
+/// Another user's could have its links changed between the check and the program's start.
+void make_private_folder(const std::string& path) {
+  make_folders(path);
+  struct stat status {};
+  const bool is_own = stat(path.c_str(), &status) == 0 && status.st_uid == geteuid() &&
+                      read_node(path).owner == geteuid();
+  if (!is_own) {
+    throw std::system_error(EPERM, std::generic_category(), path + " belongs to another user");
+  }
+  if ((status.st_mode & (S_IRWXG | S_IRWXO)) != 0 && chmod(path.c_str(), S_IRWXU) != 0) {
+    throw std::system_error(errno, std::generic_category(), "cannot close " + path + " to others");
+  }
+}
+
 }  // namespace
 
 Node read_node(const std::string& path) {
+  const FileCall call(path);
   struct stat status {};
   if (lstat(path.c_str(), &status) != 0) {
     return {.kind = errno == EACCES ? NodeKind::denied : NodeKind::missing};
@@ -51,9 +68,15 @@ Node read_node(const std::string& path) {
 
 Strings read_folder(const std::string& path) {
   Strings names;
-  const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(path.c_str()), closedir);
-  if (!folder) return names;
-  while (const dirent* entry = readdir(folder.get())) {
+  const auto watched = [&](auto call) {
+    const FileCall each(path);
+    return call();
+  };
+  const std::unique_ptr<DIR, int (*)(DIR*)> folder(watched([&] { return opendir(path.c_str()); }),
+                                                   closedir);
+  while (folder && names.size() < limits::folder_names) {
+    const dirent* entry = watched([&] { return readdir(folder.get()); });
+    if (entry == nullptr) break;
     const std::string_view name = entry->d_name;
     if (name != "." && name != "..") names.emplace_back(name);
   }
@@ -63,11 +86,14 @@ Strings read_folder(const std::string& path) {
 
 bool can_access(const std::string& path, Access access) {
   const int wanted = (access != Access::write ? R_OK : 0) | (access != Access::read ? W_OK : 0);
+  const FileCall call(path);
   return faccessat(AT_FDCWD, path.c_str(), wanted, AT_EACCESS) == 0;
 }
 
-File::File(const std::string& path) {
-  const int descriptor = open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC | O_NOCTTY);
+File::File(std::string path) : path_(std::move(path)) {
+  if (path_.empty()) return;
+  const FileCall call(path_);
+  const int descriptor = open(path_.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC | O_NOCTTY);
   if (descriptor < 0) return;
   struct stat status {};
   if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode)) {
@@ -82,22 +108,17 @@ File::~File() {
   if (is_open()) close(static_cast<int>(handle_));
 }
 
-std::string File::read(std::uint64_t offset, size_t length) const {
-  std::string bytes(length, '\0');
-  size_t filled = 0;
-  while (filled < length) {
-    const ssize_t count = pread(static_cast<int>(handle_), &bytes[filled], length - filled,
-                                static_cast<off_t>(offset + filled));
-    if (count < 0 && errno == EINTR) continue;
-    if (count <= 0) break;
-    filled += static_cast<size_t>(count);
+size_t File::read_some(std::uint64_t offset, char* bytes, size_t length) const {
+  for (;;) {
+    const ssize_t count =
+        pread(static_cast<int>(handle_), bytes, length, static_cast<off_t>(offset));
+    if (count >= 0 || errno != EINTR) return static_cast<size_t>(std::max<ssize_t>(count, 0));
   }
-  bytes.resize(filled);
-  return bytes;
 }
 
 void make_private_link(const std::string& link, const std::string& target) {
-  make_folders(parent_of(link));
+  make_private_folder(parent_of(parent_of(link)));
+  make_private_folder(parent_of(link));
   // Renamed into place, because jobs that start together share the folder.
   const std::string draft = text("{}.{}", link, getpid());
   unlink(draft.c_str());

@@ -1,9 +1,11 @@
 #include "system/host.hpp"
 
+#include <pthread.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <climits>
+#include <csignal>
 #include <cstdlib>
 
 #include "system/posix/kernel.hpp"
@@ -59,7 +61,16 @@ bool is_terminal(std::FILE* stream) { return isatty(fileno(stream)) != 0; }
 
 Strings program_arguments(int argc, char** argv) { return {argv, argv + argc}; }
 
-void prepare_console() {}
+void prepare_console() {
+  for (const int number : {SIGPIPE, SIGXFSZ}) {
+    // Caught and not ignored, so that a program that takes this one's place starts as usual.
+    if (std::signal(number, [](int /*number*/) {}) == SIG_IGN) std::signal(number, SIG_IGN);
+  }
+}
+
+bool call_around_fork(void (*before)(), void (*in_parent)(), void (*in_child)()) {
+  return pthread_atfork(before, in_parent, in_child) == 0;
+}
 
 std::string system_folder() { return {}; }
 std::string windows_folder() { return {}; }

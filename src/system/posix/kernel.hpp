@@ -10,9 +10,6 @@
 
 namespace cuload::impl {
 
-/// Set-uid or the like, so that whoever started the process is not to be trusted.
-bool is_privileged();
-
 char** environment_entries();
 
 /// Connected stream sockets that close on exec.

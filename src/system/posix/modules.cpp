@@ -2,9 +2,12 @@
 
 #include <dlfcn.h>
 
+#include "system/locks.hpp"
+
 namespace cuload::impl {
 
 Module Module::open(const std::string& path) {
+  const ForkBarrier barrier;
   Module module;
   module.handle_ = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
   if (!module.is_open()) {

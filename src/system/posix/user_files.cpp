@@ -11,6 +11,7 @@
 #include "support/paths.hpp"
 #include "system/files.hpp"
 #include "system/posix/descriptor.hpp"
+#include "system/watchdog.hpp"
 
 namespace cuload::impl {
 namespace {
@@ -92,6 +93,11 @@ void append_to_file(const std::string& path, std::string_view bytes) {
 
 std::optional<std::string> read_input(const std::string& path, size_t limit) {
   const std::string shown = path == "-" ? "the standard input" : path;
+  if (path != "-") {
+    // Opening and reading a pipe may rightly take long; asking whether it is there may not.
+    const FileCall call(path);
+    if (access(path.c_str(), F_OK) != 0) fail("read", shown);
+  }
   const Descriptor file(path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                                     : open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY));
   struct stat status {};

@@ -1,10 +1,11 @@
 #include "system/files.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <memory>
 
+#include "support/limits.hpp"
 #include "support/paths.hpp"
+#include "system/watchdog.hpp"
 #include "system/windows/links.hpp"
 #include "system/windows/win32.hpp"
 
@@ -28,6 +29,7 @@ void make_folders(const std::string& path) {
 }  // namespace
 
 Node read_node(const std::string& path) {
+  const FileCall call(path);
   const NoDialogs quiet;
   const std::wstring native = native_path(path);
   if (is_device(native)) return {.kind = NodeKind::device, .mode = plain_mode};
@@ -52,6 +54,7 @@ Strings read_folder(const std::string& path) {
   const NoDialogs quiet;
   Strings names;
   if (path.empty()) return names;
+  std::optional<FileCall> call(std::in_place, path);
   WIN32_FIND_DATAW entry{};
   HANDLE first = FindFirstFileExW(native_path(path_in(path, "*")).c_str(), FindExInfoBasic, &entry,
                                   FindExSearchNameMatch, nullptr, FIND_FIRST_EX_LARGE_FETCH);
@@ -60,12 +63,14 @@ Strings read_folder(const std::string& path) {
   do {
     std::string name = to_utf8(entry.cFileName);
     if (name != "." && name != "..") names.push_back(std::move(name));
-  } while (FindNextFileW(listing.get(), &entry));
+    call.emplace(path);
+  } while (names.size() < limits::folder_names && FindNextFileW(listing.get(), &entry));
   std::sort(names.begin(), names.end());
   return names;
 }
 
 bool can_access(const std::string& path, Access access) {
+  const FileCall call(path);
   // For a folder, these mean listing it and adding a file.
   DWORD wanted = 0;
   if (access != Access::write) wanted |= FILE_READ_DATA;
@@ -76,8 +81,9 @@ bool can_access(const std::string& path, Access access) {
   return file || GetLastError() == ERROR_SHARING_VIOLATION;
 }
 
-File::File(const std::string& path) {
-  const std::wstring native = native_path(path);
+File::File(std::string path) : path_(std::move(path)) {
+  const FileCall call(path_);
+  const std::wstring native = native_path(path_);
   if (is_device(native)) return;
   Handle file = open_file(native, GENERIC_READ);
   LARGE_INTEGER size{};
@@ -92,22 +98,13 @@ File::~File() {
   if (is_open()) CloseHandle(as_handle(handle_));
 }
 
-std::string File::read(std::uint64_t offset, size_t length) const {
-  // To ReadFile, a negative offset means the current position.
-  if (!is_open() || offset > std::uint64_t{std::numeric_limits<std::int64_t>::max()}) return {};
-  std::string bytes(length, '\0');
-  size_t filled = 0;
-  for (DWORD count = 0; filled < length; filled += count) {
-    OVERLAPPED position{};
-    position.Offset = static_cast<DWORD>(offset + filled);
-    position.OffsetHigh = static_cast<DWORD>((offset + filled) >> 32);
-    const auto wanted = static_cast<DWORD>(std::min<size_t>(length - filled, MAXDWORD));
-    if (!ReadFile(as_handle(handle_), &bytes[filled], wanted, &count, &position) || count == 0) {
-      break;
-    }
-  }
-  bytes.resize(filled);
-  return bytes;
+size_t File::read_some(std::uint64_t offset, char* bytes, size_t length) const {
+  OVERLAPPED position{};
+  position.Offset = static_cast<DWORD>(offset);
+  position.OffsetHigh = static_cast<DWORD>(offset >> 32);
+  DWORD count = 0;
+  return ReadFile(as_handle(handle_), bytes, static_cast<DWORD>(length), &count, &position) ? count
+                                                                                            : 0;
 }
 
 void make_private_link(const std::string& link, const std::string& target) {

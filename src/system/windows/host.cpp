@@ -13,6 +13,14 @@ namespace cuload::impl {
 
 System host_system() { return System::windows; }
 
+void prepare_heap() {}
+
+bool is_privileged() { return false; }
+
+bool call_around_fork(void (* /*before*/)(), void (* /*in_parent*/)(), void (* /*in_child*/)()) {
+  return false;
+}
+
 Environment current_environment() {
   Environment environment;
   const std::unique_ptr<wchar_t, decltype(&FreeEnvironmentStringsW)> block(GetEnvironmentStringsW(),

@@ -1,0 +1,22 @@
+add_library(fuzz_readers STATIC binaries.cpp machines.cpp readers.cpp texts.cpp)
+cuload_use_internals(fuzz_readers)
+target_compile_definitions(fuzz_readers PUBLIC
+  CULOAD_KEPT_SNAPSHOT="${cuload_SOURCE_DIR}/tests/commands/snapshots/format-1.json")
+target_link_libraries(fuzz_readers PUBLIC cuload)
+
+if(CULOAD_BUILD_TESTS)
+  add_library(fuzzer OBJECT fuzzer.cpp)  # So that the warnings and clang-tidy reach it.
+  add_library(fuzz_seeds STATIC seeds.cpp)
+  cuload_use_internals(fuzz_seeds)
+  target_link_libraries(fuzz_seeds PUBLIC fuzz_readers test_support)
+  add_executable(write_fuzz_seeds write_seeds.cpp)
+  cuload_use_internals(write_fuzz_seeds)
+  target_link_libraries(write_fuzz_seeds PRIVATE fuzz_seeds)
+  set_target_properties(write_fuzz_seeds PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${cuload_BINARY_DIR}/bin")
+else()
+  add_executable(fuzzer fuzzer.cpp)
+  target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+  set_target_properties(fuzzer PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${cuload_BINARY_DIR}/bin")
+endif()
+cuload_use_internals(fuzzer)
+target_link_libraries(fuzzer PRIVATE fuzz_readers)

@@ -1,0 +1,106 @@
+#include "seeds.hpp"
+
+#include <map>
+
+#include "binary/elf.hpp"
+#include "catalog/messages.hpp"
+#include "tiny.hpp"
+
+namespace cuload::testing {
+namespace {
+
+std::string source() {
+  return R"(int b(void); const char s[] = "find me"; int a(void) { return b(); } int a2, a3, a4;)" +
+         gpu_code_source({cubin(90, ArchSuffix::exact, 2), ptx(75, {8, 4})});
+}
+
+std::string library(const char* hash_style) {
+  const std::string provider = build({"libb.so.2", "int b(void) { return 0; }", {}, {versioned}});
+  // Packed, so that a changed byte seldom falls into padding.
+  return build({"liba.so.1",
+                source(),
+                {provider},
+                {versioned, runpath("$ORIGIN/x"), "-s", "-Wl,-z,noseparate-code,-z,norelro",
+                 text("-Wl,--hash-style={}", hash_style)}});
+}
+
+Strings elves() {
+  return {read_file(library("gnu")), read_file(library("sysv")),
+          read_file(build({"", "int main(void) { return 0; }"}))};
+}
+
+Strings dlls() {
+  const std::string needs = import_library("b.dll", {"b"});
+  return {read_file(build_dll({"a.dll", source(), {needs}, {"-s"}},
+                              VersionResource{{9, 1, 0, 7}, "Version 9.1", "A"}))};
+}
+
+Strings fatbins() {
+  const File file(library("gnu"));
+  const ElfSegment section = find_section(file, ".nv_fatbin").value_or(ElfSegment{});
+  return {file.read(section.offset, section.size)};
+}
+
+Strings caches() {
+  const Scratch root;
+  root.copy("lib/liba.so.1", library("gnu"));
+  Strings seeds;
+  for (const char* format : {"new", "compat", "old"}) {
+    run({"/sbin/ldconfig", "-X", "-i", "-c", format, "-f", "/dev/null", "-C", root.at("cache"),
+         root.at("lib")});
+    seeds.push_back(root.read("cache"));
+  }
+  return seeds;
+}
+
+Strings records() {
+  return {
+      "torch/lib/libcudnn.so.9,sha256=x,12\r\n\"a,b.so\",,\r\n",
+      "Requires-Dist: nvidia-cudnn-cu12 (==9.1.0.70) ; platform_system == \"Linux\"\n"
+      "Requires-Dist: cuda-toolkit[cublas]>=13,<14; extra == 'cuda'\n",
+      R"({"name": "cudnn", "files": ["lib/libcudnn.so.9", "lib/libcudnn.so"]})",
+      "/usr/lib/libcudnn.so.9\nID=ubuntu\nhome = /usr/bin\ninclude-system-site-packages = true\n",
+      "__version__ = '2.5.1+cu124'\ncuda: Optional[str] = '12.4'\nfull_version = '2.6.1'\n"
+      "cuda_version = '11.8'\ncudnn_version = '8.6.0'\nwith_gpu = 'ON'\n"};
+}
+
+Strings kernel_files() {
+  return {
+      "NVRM version: NVIDIA UNIX x86_64 Kernel Module  535.104.05  Sat Aug 19\nGCC version: 12.2\n",
+      "Model: \t NVIDIA A10\nGPU UUID: \t GPU-0123-ab\nflags\t: sse2 avx\nnvidia 1 0 - Live\n"
+      "a /a\\040b nfs rw,noexec 0 0\nvideo:x:44:u\n/opt/lib # a remark\n",
+      "550.54.14\n"};
+}
+
+Strings search_paths() {
+  return {"/opt:/home/u/cuda/lib::$ORIGIN/../${LIB};$PLATFORM",
+          "\"~/cuda\" /opt/*/lib64,-L$HOME/cuda/lib", R"(C:\cuda\bin;%HOME%\x;\\server\share\;c:)",
+          "/home/u/cuda/lib/opt/cuda/lib64:/home/alice/GPU-12ab"};
+}
+
+Strings logs() {
+  Strings seeds{
+      "libcudnn.so.8: cannot open shared object file\n\x1b[31mundefined symbol: "
+      "cudnnGetLibConfig\x1b[0m",
+      "File \"/v/site-packages/torch/x.py\"\n> CUBLAS_STATUS_NOT_INITIALIZED"};
+  for (const KnownMessage& message : known_messages())
+    seeds.push_back(text("{} (9, 1, 0)", message.words));
+  return seeds;
+}
+
+Strings snapshots() {
+  return {read_file(CULOAD_KEPT_SNAPSHOT), "@ab=cd\nef+/x\ngh 12\n",
+          "@ij windows\nkl+\x1b$(x)\nmn 1"};
+}
+
+}  // namespace
+
+Strings seeds_for(std::string_view reader) {
+  const std::map<std::string_view, Strings (*)()> makers{
+      {"elf", elves},          {"pe", dlls},          {"fatbin", fatbins},
+      {"cache", caches},       {"packages", records}, {"proc", kernel_files},
+      {"paths", search_paths}, {"log", logs},         {"snapshot", snapshots}};
+  return makers.at(reader)();
+}
+
+}  // namespace cuload::testing

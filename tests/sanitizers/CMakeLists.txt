@@ -1,0 +1,10 @@
+# Every program that contains cuload gets these options, whatever environment a test gives it.
+set(reports "${cuload_BINARY_DIR}/reports")
+file(MAKE_DIRECTORY "${reports}")
+add_library(sanitizer_options OBJECT options.cpp)
+set_target_properties(sanitizer_options PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_compile_definitions(sanitizer_options PRIVATE REPORTS="${reports}")
+if(CULOAD_SANITIZE)
+  target_link_libraries(cuload INTERFACE $<TARGET_OBJECTS:sanitizer_options>)
+  add_dependencies(cuload sanitizer_options)
+endif()
