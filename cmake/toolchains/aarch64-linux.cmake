@@ -4,5 +4,3 @@ set(CMAKE_SYSTEM_PROCESSOR aarch64)
 set(CMAKE_C_COMPILER aarch64-linux-gnu-gcc)
 set(CMAKE_CXX_COMPILER aarch64-linux-gnu-g++)
 set(CMAKE_CROSSCOMPILING_EMULATOR qemu-aarch64 -L /usr/aarch64-linux-gnu)
-# With an RPATH, run_check starts its child through the loader, whose path qemu does not translate.
-set(CULOAD_RUN_CHECK_RPATH "" CACHE STRING "")

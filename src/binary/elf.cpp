@@ -92,7 +92,7 @@ class ElfReader {
  public:
   explicit ElfReader(const File& file) : file_(file), header_(read_cached(0, elf_header_size)) {}
 
-  [[nodiscard]] bool is_pe() const { return header_.starts_with("MZ"); }
+  [[nodiscard]] bool is_pe() const { return starts_like_pe(header_); }
 
   Elf read() && {
     elf_.size = file_.size();
@@ -298,7 +298,7 @@ Elf read_elf(const File& file) {
 
 std::optional<ElfSegment> find_section(const File& file, std::string_view name) {
   const std::string header = file.read(0, elf_header_size);
-  if (header.starts_with("MZ")) return PeImage(file).section(name);
+  if (starts_like_pe(header)) return PeImage(file).section(name);
   const std::string table = file.read(u64(header, 40), u16(header, 60) * section_header_size);
   const size_t names_at = u16(header, 62) * section_header_size;
   const std::string names =
@@ -318,7 +318,7 @@ std::optional<ElfSegment> find_section(const File& file, std::string_view name) 
 std::string find_constant(const File& file, std::string_view prefix) {
   constexpr size_t stride = size_t{16} << 10;
   constexpr size_t overlap = 256;
-  const auto constants = find_section(file, starts_like_pe(file) ? ".rdata" : ".rodata");
+  const auto constants = find_section(file, starts_like_pe(file.read(0, 2)) ? ".rdata" : ".rodata");
   if (!constants) return {};
   const std::uint64_t size =
       std::min<std::uint64_t>(constants->size, limits::scanned_section_bytes);

@@ -128,7 +128,7 @@ bool read_exports(PeImage& image, PeSymbols& symbols) {
 
 }  // namespace
 
-bool starts_like_pe(const File& file) { return file.read(0, 2) == "MZ"; }
+bool starts_like_pe(std::string_view start) { return start.starts_with("MZ"); }
 
 Elf read_pe(const File& file) {
   PeImage image(file);

@@ -15,7 +15,7 @@
 
 namespace cuload::impl {
 
-bool starts_like_pe(const File& file);
+bool starts_like_pe(std::string_view start);
 
 Elf read_pe(const File& file);
 

@@ -25,7 +25,8 @@ struct PeSymbols;
 /// ordinal is named "#12". Names are most of an ELF table, so they are read only when asked for.
 class Symbols {
  public:
-  using Opener = std::function<std::shared_ptr<const File>()>;
+  /// It is told how many bytes are about to be kept, and may refuse by throwing.
+  using Opener = std::function<std::shared_ptr<const File>(size_t bytes_to_keep)>;
   using ImportVisitor = std::function<void(const Import&)>;
 
   /// `elf` must outlive this.
@@ -56,11 +57,10 @@ class Symbols {
   size_t read_gnu_hash(const File& file);
   size_t read_old_hash(const File& file);
   [[nodiscard]] const std::string& strings() const;
-  [[nodiscard]] std::string read_symbols() const;
+  [[nodiscard]] std::string read_symbols(size_t bytes_to_keep) const;
   [[nodiscard]] std::string_view defined_name(size_t index, size_t longest) const;
   [[nodiscard]] const SymbolVersion* version_of(size_t index) const;
   void visit_elf_imports(std::string_view strings, const ImportVisitor& visit) const;
-  [[nodiscard]] std::string read_strings() const;
 
   /// Offers `accept` each symbol that the hash table gives for the name, until it takes one.
   template <class Accept>

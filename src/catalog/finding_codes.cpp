@@ -224,7 +224,8 @@ constexpr FindingCode finding_codes[] = {
     {"untrusted-folder",
      "A copy lies where any user can write, and none of your own settings names that folder. "
      "cuload does not load it.",
-     "The file, its folder or a folder above that is writable by everyone.",
+     "The file, its folder or a folder above that is writable by everyone; or a library's RUNPATH "
+     "leads to the working folder.",
      "Close it to other users, or name it in CULOAD_<LIBRARY>_DIR."},
     {"probe-crashed", "NVIDIA's code ended the process that ran it, and nothing else explains why.",
      "The child process dies during the step that is named. Its last output is kept.",

@@ -104,6 +104,11 @@ Fixes opening(const Inquiry& inquiry, const Fault& fault, const Sought& sought) 
 Fixes closing(const Inquiry& inquiry, const Fault& fault, const Sought& sought) {
   const std::string folder = parent_of(inquiry.machine.real_path(fault.file));
   const Strings open = open_to_all(inquiry.machine, fault.file);
+  if (open.empty()) {
+    return {
+        advice(text("Start the program in another folder or, if you trust this one, put it in {}.",
+                    inquiry.machine.path_variable()))};
+  }
   Strings command{"chmod", "-R", "o-w", folder};
   if (any_where(open, [&](const std::string& each) {
         return !is_inside(inquiry.machine.real_path(each), folder);

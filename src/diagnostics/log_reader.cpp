@@ -1,11 +1,10 @@
 #include "diagnostics/log_reader.hpp"
 
-#include <functional>
-
 #include "catalog/layouts.hpp"
 #include "catalog/messages.hpp"
 #include "catalog/statuses.hpp"
 #include "support/lists.hpp"
+#include "support/phrase_index.hpp"
 
 namespace cuload::impl {
 namespace {
@@ -53,14 +52,23 @@ class LogReader {
  public:
   explicit LogReader(std::string_view log) : shown_(plain_text(log)), flat_(lower(shown_)) {
     std::replace(flat_.begin(), flat_.end(), '\n', ' ');
+    const auto add_words = [&](const auto& rows) {
+      for (const auto& row : rows) index_.add(std::string(row.words));
+    };
+    add_words(loader_messages());
+    add_words(known_messages());
+    add_words(status_prefixes());
+    add_words(version_prefixes());
+    for (const StatusMeaning& status : all_statuses()) index_.add(lower(status.name));
+    index_.search(flat_, repeats_read);
   }
 
   LogReading read() && {
     for (const KnownMessage& message : loader_messages()) {
-      for (const size_t at : places_of(message.words)) take(message, at, true);
+      for (const size_t at : index_.places_of(message.words)) take(message, at, true);
     }
     for (const KnownMessage& message : known_messages()) {
-      for (const size_t at : places_of(message.words)) take(message, at, false);
+      for (const size_t at : index_.places_of(message.words)) take(message, at, false);
     }
     read_statuses();
     if (reading_.line.empty()) return {};
@@ -74,18 +82,6 @@ class LogReader {
   }
 
  private:
-  [[nodiscard]] std::vector<size_t> places_of(std::string_view words) const {
-    const std::boyer_moore_horspool_searcher searcher(words.data(), words.data() + words.size());
-    std::vector<size_t> places;
-    const char* end = flat_.data() + flat_.size();
-    for (const char* at = flat_.data(); places.size() < repeats_read; ++at) {
-      at = searcher(at, end).first;
-      if (at == end) break;
-      places.push_back(static_cast<size_t>(at - flat_.data()));
-    }
-    return places;
-  }
-
   [[nodiscard]] std::string line_at(size_t at, size_t length) const {
     const size_t reach = std::min(at, line_reach);
     const std::string around = shown_.substr(at - reach, reach + length + line_reach);
@@ -227,7 +223,7 @@ class LogReader {
 
   void read_statuses() {
     for (const StatusPrefix& prefix : status_prefixes()) {
-      for (const size_t at : places_of(prefix.words)) {
+      for (const size_t at : index_.places_of(prefix.words)) {
         const int number = numbers_at(at + prefix.words.size()).major;
         if (const StatusMeaning* status = find_status(prefix.library, number)) {
           take_status(at, *status, describe_status(prefix.library, number));
@@ -235,7 +231,7 @@ class LogReader {
       }
     }
     for (const StatusMeaning& status : all_statuses()) {
-      for (const size_t at : places_of(lower(status.name))) {
+      for (const size_t at : index_.places_of(lower(status.name))) {
         const size_t end = at + status.name.size();
         if (end == flat_.size() || !has_text(name_characters, flat_.substr(end, 1))) {
           take_status(at, status, std::string(status.name));
@@ -253,7 +249,7 @@ class LogReader {
 
   void read_versions() {
     for (const VersionPrefix& prefix : version_prefixes()) {
-      for (const size_t at : places_of(prefix.words)) {
+      for (const size_t at : index_.places_of(prefix.words)) {
         const Version version = numbers_at(at + prefix.words.size());
         if (version.known() && !reading_.version_of(prefix.of).known()) {
           reading_.versions.emplace_back(prefix.of, version);
@@ -272,6 +268,7 @@ class LogReader {
   std::string shown_;
   std::string
       flat_;  ///< The same in lower case and on one line, to find a message that was wrapped.
+  PhraseIndex index_;
   LogReading reading_;
   size_t first_at_ = 0;
 };

@@ -21,7 +21,6 @@ constexpr LineFilter line_filters[] = {
     {"*/METADATA", "Requires-Dist:*nvidia* Requires-Dist:*cuda-toolkit*"},
     {"*/pyvenv.cfg", "home* include-system-site-packages* uv*"},
     {"/proc/driver/nvidia/gpus/*", "Model:* GPU?UUID:*"},
-    {"/proc/*modules", "nvidia* nouveau*"},
     {"/etc/ld.so.conf*", "/*"},
     {"/etc/ld.so.cache", ""},
 };

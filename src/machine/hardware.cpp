@@ -65,10 +65,6 @@ Version kernel_module_version(const Machine& machine) {
   return {};
 }
 
-bool is_module_loaded(const Machine& machine, std::string_view name) {
-  return !field(machine.contents("/proc/modules"), name, ' ').empty();
-}
-
 Strings gpu_nodes(const Machine& machine) {
   constexpr std::string_view prefix = "nvidia";
   Strings nodes;
@@ -167,12 +163,18 @@ std::string group_name(const Machine& machine, unsigned group) {
 
 Mount mount_holding(const Machine& machine, const std::string& real_path) {
   Mount innermost;
+  size_t longest = 0;
   for (const std::string& line : words(machine.contents("/proc/self/mounts"), "\n")) {
     const Strings fields = words(line);
     if (fields.size() < 4) continue;
     const std::string folder = replace_all(fields[1], "\\040", " ");
-    if (folder.size() >= innermost.folder.size() && is_inside(real_path, folder)) {
+    if (folder.size() >= longest && is_inside(real_path, folder)) {
       innermost = {folder, contains(words(fields[3], ","), "noexec")};
+      // Each name in an automounter's folder is a mount of its own, which is listed once it is
+      // made.
+      if (fields[2] == "autofs")
+        innermost.folder = real_path.substr(0, real_path.find('/', folder.size() + 1));
+      longest = folder.size();
     }
   }
   return innermost;

@@ -40,8 +40,6 @@ Version driver_of(const DisplayAdapter& adapter);
 /// Not known where NVIDIA's module is not loaded.
 Version kernel_module_version(const Machine& machine);
 
-bool is_module_loaded(const Machine& machine, std::string_view name);
-
 /// /dev/nvidia0 and so on. /dev/nvidiactl proves nothing: cuInit makes it when root calls it.
 Strings gpu_nodes(const Machine& machine);
 

@@ -7,6 +7,7 @@
 
 #include "binary/fatbin.hpp"
 #include "machine/symbol_table.hpp"
+#include "support/limits.hpp"
 
 namespace cuload::impl {
 
@@ -31,6 +32,14 @@ struct Inventory {
   std::set<std::string> climbed_from;  ///< Folders that a path has left through "..".
   std::set<std::string> abridged;      ///< Folders of which what does not matter was left out.
   std::set<std::string> oversized;     ///< Text files and folders that are past their limits.
+
+  /// Throws LimitError once the tables would hold too much.
+  void count_kept(const std::string& path, size_t bytes) {
+    bytes_kept += bytes;
+    if (bytes_kept > limits::bytes_kept)
+      refuse_past(text("With {}, the files to be read have", path), limits::bytes_kept >> 20, "MB");
+  }
+  size_t bytes_kept = 0;
 
   /// Questions about one file tend to come in a row, so the latest stays open.
   std::shared_ptr<const File> open(const std::string& path) {

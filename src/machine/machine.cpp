@@ -362,6 +362,7 @@ const std::string& Machine::contents(const std::string& path) const {
     const File& opened = open(file);
     if (opened.size() <= limits::text_file_bytes) {
       std::string whole = read_whole(opened);
+      inventory_->count_kept(file, whole.size());
       if (!has_too_many_lines(whole)) return whole;
     }
     inventory_->oversized.insert(file);
@@ -382,7 +383,9 @@ const SymbolTable& Machine::symbols(const std::string& path) const {
   // The inventory outlives what one copy of the machine assumes.
   const bool is_assumed = assumed_ && assumed_->elves.contains(file);
   return *recall(&Inventory::symbols, is_assumed ? "" : file, [&] {
-    const auto opener = [&inventory = *inventory_, host = host_path(file)] {
+    const auto opener = [&inventory = *inventory_, file,
+                         host = host_path(file)](size_t bytes_to_keep) {
+      inventory.count_kept(file, bytes_to_keep);
       return inventory.open(host);
     };
     return std::make_shared<SymbolTable>(opener, elf(is_assumed ? "" : path));

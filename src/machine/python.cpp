@@ -50,7 +50,7 @@ Strings sites_of_version(const Machine& machine, const std::string& prefix,
   if (machine.is_windows() || !has_text(versioned, ".")) return sites_under(machine, prefix);
   const Strings names{versioned, "python3"};
   Strings sites;
-  if (!machine.may_cut_corners()) {
+  if (!machine.may_cut_corners() || !versioned.starts_with("python")) {
     sites = sites_under(machine, prefix);
     std::erase_if(sites, [&](const std::string& site) {
       return !contains(names, file_name(parent_of(site)));

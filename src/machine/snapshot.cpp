@@ -135,6 +135,25 @@ SavedMachine saved(const Machine& machine) {
   return whole;
 }
 
+/// No run_check writes such a one, and the search counts on the bounds that the readers keep.
+void refuse_past_limits(const SavedMachine& whole) {
+  size_t key_bytes = 0;
+  bool fits = whole.unresponsive.size() <= limits::search_path_entries;
+  for (const auto& [path, file] : whole.files) {
+    key_bytes +=
+        path.size() * (file.absent.size() + file.constants.size() + file.exported_numbers.size() +
+                       file.refuses.size() + (file.names ? file.names->size() : 0));
+    fits = fits && file.node.link_target.size() <= limits::path_bytes;
+    if (!file.binary) continue;
+    fits = fits && file.binary->needed.size() <= limits::needed_libraries &&
+           file.binary->needed_versions.size() + file.binary->defined_versions.size() <=
+               limits::elf_table_entries;
+  }
+  if (!fits || key_bytes > limits::bytes_kept / 4) {
+    throw std::invalid_argument("is damaged: it describes files that are past cuload's limits.");
+  }
+}
+
 void restore(const std::string& path, SavedFile& file, Inventory& inventory) {
   inventory.nodes[path] = file.node;
   for (const std::string& name : file.absent) inventory.nodes.try_emplace(path_in(path, name));
@@ -158,6 +177,7 @@ void restore(const std::string& path, SavedFile& file, Inventory& inventory) {
 }
 
 Machine restored(SavedMachine whole) {
+  refuse_past_limits(whole);
   auto inventory = std::make_shared<Inventory>();
   for (auto& [path, file] : whole.files) restore(path, file, *inventory);
   inventory->cached = {whole.loader_cache.begin(), whole.loader_cache.end()};
@@ -233,6 +253,16 @@ void refuse_too_many_values(std::string_view bytes) {
   }
 }
 
+/// `failed_at` counts from 1.
+std::string why_unreadable(std::string_view bytes, size_t failed_at) {
+  if (!has_text(bytes, format_key)) return "is not a snapshot.";
+  if (failed_at <= bytes.find('{')) {
+    return "has other text before its JSON, such as a code fence or a prompt. Take that out.";
+  }
+  if (failed_at > bytes.find_last_not_of(" \t\r\n") + 1) return "is cut short.";
+  return text("is damaged at byte {}.", failed_at);
+}
+
 /// `unwanted` is a key whose value is checked, and not kept.
 Json parse(std::string_view bytes, const char* unwanted) {
   if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) {
@@ -246,10 +276,7 @@ Json parse(std::string_view bytes, const char* unwanted) {
   try {
     json = Json::parse(bytes);
   } catch (const Json::parse_error& error) {
-    throw std::invalid_argument(!has_text(bytes, format_key) ? "is not a snapshot."
-                                : error.byte > bytes.find_last_not_of(" \t\r\n") + 1
-                                    ? "is cut short."
-                                    : text("is damaged at byte {}.", error.byte));
+    throw std::invalid_argument(why_unreadable(bytes, error.byte));
   }
   if (!json.contains(format_key)) {
     throw std::invalid_argument(

@@ -17,6 +17,7 @@ inline constexpr std::string_view loaded = "already loaded";
 inline constexpr std::string_view api = "set_directory";
 inline constexpr std::string_view preload = "LD_PRELOAD";
 inline constexpr std::string_view cache = "ld.so.cache";
+inline constexpr std::string_view system = "system";
 inline constexpr std::string_view full_path = "its full path";
 inline constexpr std::string_view same_install = "same install";
 }  // namespace origin

@@ -17,6 +17,9 @@ Places PredictedProcess::rpath_places(std::optional<ObjectId> requester) const {
     add(*id);
   }
   if (program_) add(*program_);
+  // Where every library lists the folders of all, as Spack's do, most are repeats.
+  std::set<std::string> seen;
+  std::erase_if(places, [&](const Place& place) { return !seen.insert(place.folder).second; });
   return places;
 }
 

@@ -234,7 +234,9 @@ Strings open_to_all(const Machine& machine, const std::string& path) {
       const Node& above = machine.entry(parent_of(below)).node;
       const unsigned owner = machine.entry(below).node.owner;
       const bool is_kept = above.is_sticky() && (owner == 0 || owner == machine.identity.user);
-      if (above.anyone_can_write() && !is_kept) add_once(open, parent_of(below));
+      // Whoever can replace the system's own libraries gains nothing more here.
+      if (above.anyone_can_write() && !is_kept && !is_inside("/usr/lib", parent_of(below)))
+        add_once(open, parent_of(below));
     }
   }
   return open;
@@ -242,7 +244,14 @@ Strings open_to_all(const Machine& machine, const std::string& path) {
 
 std::optional<Fault> trust_fault(const Machine& machine, const Place& place,
                                  const std::string& path) {
-  const Strings open = place.named_by_user ? Strings{} : open_to_all(machine, path);
+  if (place.named_by_user) return std::nullopt;
+  if (place.origin == "RPATH" || place.origin == "RUNPATH") {
+    return fault_in(path, FaultKind::untrusted,
+                    text("is reached only from the working folder, through an empty or relative "
+                         "entry of a library's {}",
+                         place.origin));
+  }
+  const Strings open = open_to_all(machine, path);
   if (open.empty()) return std::nullopt;
   return fault_in(path, FaultKind::untrusted,
                   text("could be replaced by any user, as all may write to {}", open.front()));

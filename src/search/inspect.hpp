@@ -22,7 +22,8 @@ std::optional<Fault> library_fault(const Machine& machine, const std::string& pa
 /// Of the file and the folders above it, those through which any user could replace it.
 Strings open_to_all(const Machine& machine, const std::string& path);
 
-/// A copy that any user could replace, in a place that none of this user's settings names.
+/// A copy that any user could replace, or that depends on the working folder, in a place that none
+/// of this user's settings names.
 std::optional<Fault> trust_fault(const Machine& machine, const Place& place,
                                  const std::string& path);
 

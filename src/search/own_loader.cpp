@@ -13,10 +13,11 @@ namespace cuload::impl {
 namespace {
 
 /// The folder of the file that asks, and the other wheels of its environment.
-Places places_beside(const Machine& machine, const std::string& file, const Library& library) {
+Places places_beside(const Machine& machine, const std::string& file, bool is_named,
+                     const Library& library) {
   if (file.empty() || library.role == Role::driver) return {};
   const std::string real = machine.real_path(file);
-  Places places{{parent_of(real), std::string(origin::same_install), true}};
+  Places places{{parent_of(real), std::string(origin::same_install)}};
   append(places,
          trusted_run_path(machine,
                           machine.elf(file).runpath.value_or(machine.elf(file).rpath.value_or("")),
@@ -24,6 +25,7 @@ Places places_beside(const Machine& machine, const std::string& file, const Libr
   if (const std::string site = site_holding(real); !site.empty()) {
     append(places, wheel_places(machine, library, {site}));
   }
+  for (Place& place : places) place.named_by_user = is_named;
   return places;
 }
 
@@ -86,7 +88,8 @@ void OwnLoader::add_companions(Resolved& resolved) {
   for (const Companion& companion : resolved.need.library->companions) {
     if (companion.major != known->suffix.major) continue;
     const Need need{find_library(companion.library)};
-    const Request request{need, names_for(need, cuda, machine_->platform()), resolved.path};
+    const Request request{need, names_for(need, cuda, machine_->platform()), resolved.path,
+                          resolved.place.named_by_user};
     const Selection selection =
         take(request, companion.aborts_without ? Severity::warning : Severity::note);
     if (!selection.chosen) continue;
@@ -102,9 +105,10 @@ OwnLoader::Selection OwnLoader::select(PredictedProcess& process, const Request&
   const Library& library = *request.need.library;
   Selection selection;
   const Places binding = for_other_loader_ ? Places{} : override_places(*machine_, library);
-  bool done =
-      try_places(binding.empty() ? places_beside(*machine_, request.asked_by, library) : binding,
-                 process, request, selection);
+  bool done = try_places(
+      binding.empty() ? places_beside(*machine_, request.asked_by, request.asker_is_named, library)
+                      : binding,
+      process, request, selection);
   for (const SearchStep step : own_search_steps()) {
     done = done || !binding.empty() ||
            try_places(step(*machine_, library, request.names), process, request, selection);
@@ -239,7 +243,7 @@ void OwnLoader::load(PredictedProcess& process, const Request& request, const st
       continue;
     }
     if (for_other_loader_ && known->library->role == Role::driver) continue;
-    Request dependency{{known->library}, {name}, file, true, request.pending};
+    Request dependency{{known->library}, {name}, file, place.named_by_user, true, request.pending};
     dependency.pending.push_back(soname);
     if (dependency.pending.size() > limits::dependency_depth) {
       refuse_past(text("{} is needed through", name), limits::dependency_depth,
@@ -278,6 +282,13 @@ void OwnLoader::load(PredictedProcess& process, const Request& request, const st
     }
   }
   for (ObjectId id = first_object; id < process.objects.size(); ++id) {
+    // What the system's loader brings in; its own folders are trusted by every program.
+    const LoadedObject& object = process.objects[id];
+    if (id != first_object && object.place.origin != origin::cache &&
+        object.place.origin != origin::system) {
+      if (auto fault = trust_fault(*machine_, object.place, object.path))
+        note_unless_excused(*fault);
+    }
     for (const Fault& fault : linking_faults(process, id, SymbolCheck::among_nvidia)) {
       note_unless_excused(fault);
     }

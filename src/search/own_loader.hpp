@@ -36,6 +36,8 @@ class OwnLoader {
     Need need;
     Strings names;
     std::string asked_by{};  ///< The file that links to it, or opens it late.
+    bool asker_is_named =
+        false;  ///< A setting of the user's led to it, which then holds for its install.
     bool linked = false;
     Strings pending{};  ///< The sonames that wait for this one, to stop at a cycle.
   };

@@ -176,10 +176,12 @@ Places search_path_places(const Machine& machine, const std::string& value, std:
                                                     : text("The search path in {} has", owner),
                   limits::search_path_entries, "entries");
     }
-    // An empty entry is the working folder, but seldom on purpose.
+    // An empty entry is the working folder, but seldom on purpose; nor is a library's relative one.
     const std::string folder =
         entry.empty() ? machine.working_folder : expand_tokens(machine, entry, owner);
-    places.push_back({machine.absolute(folder), std::string(origin), !entry.empty()});
+    const bool is_meant =
+        origin == machine.path_variable() ? !entry.empty() : !entry.empty() && is_absolute(folder);
+    places.push_back({machine.absolute(folder), std::string(origin), is_meant});
   }
   return places;
 }
@@ -207,12 +209,12 @@ Places cache_places(const Machine& machine, const std::string& name) {
 Places default_places(const Machine& machine) {
   if (machine.is_windows()) {
     return labelled({machine.windows.system_folder, parent_of(machine.windows.system_folder)},
-                    "system");
+                    origin::system);
   }
-  if (!is_multiarch(machine)) return labelled({"/lib64", "/usr/lib64"}, "system");
+  if (!is_multiarch(machine)) return labelled({"/lib64", "/usr/lib64"}, origin::system);
   return labelled({path_in("/lib", machine.cpu->triplet), path_in("/usr/lib", machine.cpu->triplet),
                    "/lib", "/usr/lib"},
-                  "system");
+                  origin::system);
 }
 
 std::string folder_meant_by(const Machine& machine, std::string_view typed) {

@@ -44,7 +44,8 @@ Strings readings_of(const Machine& machine, const std::string& entry) {
   const std::string plain = folder_meant_by(machine, entry);
   if (has_text(plain, "*")) append(folders, folders_matching(machine, plain));
   // Its last name is wrong: a wildcard, a file, or lib for lib64.
-  if (folders.empty() && !plain.empty()) folders.push_back(parent_of(plain));
+  const bool is_bare_name = parent_of(plain) == machine.working_folder && !is_path(machine, entry);
+  if (folders.empty() && !plain.empty() && !is_bare_name) folders.push_back(parent_of(plain));
   Strings readings;
   for (const std::string& folder : folders) append(readings, with_folders_below(machine, folder));
   return readings;
@@ -62,7 +63,7 @@ void add_malformed_entries(const Machine& machine, Sightings& sightings) {
       const bool is_incidental =
           machine.is_windows() && machine.is_folder(entry) && !has_text(lower(entry), "cud");
       if (!is_incidental && !reached.contains(machine.real_path(folder))) {
-        add(sightings, {{folder, machine.path_variable(), true}}, Lead::malformed_entry, entry);
+        add(sightings, {{folder, machine.path_variable()}}, Lead::malformed_entry, entry);
       }
     }
   }
@@ -84,8 +85,12 @@ void add_variables(const Machine& machine, Sightings& sightings, Sightings& late
     }
     for (const std::string& entry : entries_of_variable(machine, value)) {
       const std::string folder = folder_meant_by(machine, entry);
-      if (!machine.is_folder(folder)) continue;
-      add(sightings, {{folder, name, true}}, Lead::other_variable);
+      // Only a variable that is meant for libraries can make the working folder a cure.
+      const bool is_for_libraries = is_search_path && name != "PATH";
+      if (!machine.is_folder(folder) ||
+          (!is_for_libraries && machine.real_path(folder) == machine.working_folder))
+        continue;
+      add(sightings, {{folder, name}}, Lead::other_variable);
       add(later, prefix_places(machine, file_name(folder) == "bin" ? parent_of(folder) : folder,
                                text("near {}", name)));
     }
@@ -97,7 +102,7 @@ void add_likely(const Machine& machine, const Target& target, const Library* lib
   Strings prefixes;
   if (!target.file.empty() && target.loader != Loader::framework) {
     const std::string folder = parent_of(machine.real_path(target.file));
-    add(sightings, {{folder, "beside the target", true}});
+    add(sightings, {{folder, "beside the target"}});
     prefixes = {folder, parent_of(folder)};
   }
   for (const std::string_view pattern : machine.layout().likely_prefixes) {

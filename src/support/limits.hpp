@@ -13,7 +13,8 @@ namespace limits {
 inline constexpr size_t search_path_entries = 2048;
 inline constexpr size_t dependency_depth = 64;
 inline constexpr size_t loaded_objects = 2048;
-inline constexpr size_t search_steps = 200'000;
+inline constexpr size_t search_steps = 500'000;
+inline constexpr size_t bytes_kept = size_t{256} << 20;
 inline constexpr size_t faulty_libraries = 256;
 inline constexpr size_t text_pieces = size_t{1} << 20;
 inline constexpr size_t dead_folders = 8;

@@ -10,7 +10,9 @@ from machines import SCHEMA, TOOLKIT, VALIDATOR, MachineTest, check, run_check
 
 FORMATS = ("text", "json", "junit", "markdown", "github")
 #: Markup of every format, a line break, a terminal's escape, and bytes that are not UTF-8 or XML.
-HOSTILE = "/opt/<b>&\"'|``` *x* [a](b)\n# h\r%0A##[group]\x1b[31m\udcff]]>\uffff é$(x)\x9b\x7f\u202e"
+HOSTILE = (
+    "/opt/<b>&\"'|``` *x* [a](b)\n# h\r%0A##[group]\x1b[31m\udcff]]>\uffff é$(x)\x9b\x7f\u202e"
+)
 SHOWN = "/opt/<b>&\"'|``` *x* [a](b)\\x0a# h\\x0d%0A##[group]\\x1b[31m\\xff]]>\uffff é$(x)"
 SHOWN += r"\xc2\x9b\x7f\xe2\x80\xae"
 

@@ -2,13 +2,16 @@
 
 import json
 import os
+import re
 import resource
 import socket
 import struct
+import unittest
 
 from machines import HOST_CPU, SOURCE, TOOLKIT, MachineTest, run_check
 
 HUGE = 100 << 30
+KEPT = SOURCE / "tests/commands/snapshots/format-1.json"
 
 
 def capped():
@@ -31,7 +34,9 @@ def elf(soname="", needed=(), runpath="", tags=()):
     dynamic = b"".join(struct.pack("<QQ", *entry) for entry in entries)
     at = 176 + len(strings)
     header = b"\x7fELF\2\1\1".ljust(16, b"\0")
-    header += struct.pack("<HHIQQQIHHHHHH", 3, HOST_CPU.elf_machine, 1, 0, 64, 0, 0, 64, 56, 2, 0, 0, 0)
+    header += struct.pack(
+        "<HHIQQQIHHHHHH", 3, HOST_CPU.elf_machine, 1, 0, 64, 0, 0, 64, 56, 2, 0, 0, 0
+    )
     for kind, offset, size in ((1, 0, at + len(dynamic)), (2, at, len(dynamic))):
         header += struct.pack("<IIQQQQQQ", kind, 4, offset, offset, offset, size, size, 1)
     return header + strings + dynamic
@@ -80,7 +85,9 @@ class Refusals(CappedTest):
         self.assertEqual(self.check_library(needed=["lib1.so"]).codes, [])
 
     def test_depth_among_nvidias_libraries(self):
-        names = [f"lib{stem}.so.12.{index}" for index in range(40) for stem in ("cusparse", "cublas")]
+        names = [
+            f"lib{stem}.so.12.{index}" for index in range(40) for stem in ("cusparse", "cublas")
+        ]
         for name, following in zip(["libcudart.so.12", *names], names):
             self.box.write(f"{TOOLKIT}/{name}", elf(name, [following]))
         self.assert_refused(self.check("--cuda", "12"), "more than 64 other libraries")
@@ -96,12 +103,31 @@ class Refusals(CappedTest):
 
     def test_places_in_one_search(self):
         self.box.environment["LD_LIBRARY_PATH"] = ":".join(f"/{index}" for index in range(2000))
-        ran = self.check_library(needed=[f"lib{index}.so" for index in range(200)])
-        self.assert_refused(ran, "more than 200000 places")
+        ran = self.check_library(needed=[f"lib{index}.so" for index in range(256)])
+        self.assert_refused(ran, "more than 500000 places")
 
     def test_libraries_at_fault(self):
         ran = self.check_library(needed=[f"lib{index}.so" for index in range(1000)])
         self.assert_refused(ran, "more than 256 libraries that are missing")
+
+    def test_texts_that_are_too_large_together(self):
+        self.box.remove(f"{TOOLKIT}/libcudnn*")
+        for index in range(20):
+            self.box.write(f"/etc/ld.so.conf.d/{index}.conf")
+            os.truncate(self.box.at(f"/etc/ld.so.conf.d/{index}.conf"), 31 << 20)
+        self.assert_refused(self.check(), "more than 256 MB")
+
+    def test_small_snapshots_that_would_grow(self):
+        for name, part in (
+            ("files", {"/" + "a" * 4000: {"absent": [str(index) for index in range(200_000)]}}),
+            ("files", {"/opt": {"node": {"kind": "link", "link_target": "/a" * 900_000}}}),
+            ("files", {"/a": {"binary": {"needed": ["a"] * 60_000}}}),
+            ("unresponsive", [f"/{index}" for index in range(20_000)]),
+        ):
+            snapshot = json.loads(KEPT.read_text())
+            snapshot["machine"][name] = part
+            ran = run_check("--from", "-", input=json.dumps(snapshot), preexec_fn=capped)
+            self.assert_refused(ran, "past cuload's limits")
 
     def test_endless_and_sparse_input(self):
         sparse = self.scratch / "sparse"
@@ -173,7 +199,9 @@ class Harmless(CappedTest):
         site = self.box.put_venv()
         self.box.put_nvidia_wheels()
         texts = ["/etc/ld.so.cache", "/etc/ld.so.preload", "/etc/os-release", "/proc/cpuinfo"]
-        texts += [f"{site}/nvidia_cudnn_cu12-9.1.0.70.dist-info/{n}" for n in ("RECORD", "INSTALLER")]
+        texts += [
+            f"{site}/nvidia_cudnn_cu12-9.1.0.70.dist-info/{n}" for n in ("RECORD", "INSTALLER")
+        ]
         for kind in ("pipe", "device", "loop", "sparse"):
             with self.subTest(kind):
                 for path in texts:
@@ -199,7 +227,25 @@ class Harmless(CappedTest):
                 self.assertEqual(self.check().codes, ["library-not-installed"])
 
     def test_a_snapshot_of_very_many_files(self):
-        snapshot = json.loads((SOURCE / "tests/commands/snapshots/format-1.json").read_text())
+        snapshot = json.loads(KEPT.read_text())
         snapshot["machine"]["files"].update({f"/x/{index}": {} for index in range(50_000)})
         ran = run_check("--from", "-", input=json.dumps(snapshot), preexec_fn=capped)
         self.assertIn("shadowed-by-other-copy", ran.output)
+
+
+class Documentation(unittest.TestCase):
+    def test_it_gives_each_limit_with_its_value(self):
+        header = (SOURCE / "src/support/limits.hpp").read_text().replace("'", "")
+        defined = {
+            name: int(number) << int(shift or 0)
+            for name, number, shift in re.findall(
+                r"(\w+) = (?:size_t{)?(\d+)(?:} << (\d+))?;", header
+            )
+        }
+        page = (SOURCE / "docs/security.md").read_text().replace(",", "")
+        documented = {
+            name: int(number) << {"": 0, " kB": 10, " MB": 20}[unit]
+            for name, number, unit in re.findall(r"(?m)^\| `(\w+)` \| (\d+)( .B|) \|", page)
+        }
+        self.assertEqual(len(defined), header.count("constexpr"))
+        self.assertEqual(documented, defined)

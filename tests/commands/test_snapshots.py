@@ -286,6 +286,7 @@ class Reading(SnapshotTest):
             (good.rstrip()[:-1], "is cut short"),
             (good.rstrip()[:-1] + ",}\n", "is damaged at byte"),
             (good[: len(good) // 2] + "\n", "is cut short"),
+            (f"```json\n{good}```\n", "has other text before its JSON"),
             (good + good, "is damaged at byte"),
             ('{"cuload_snapshot": 1}', "is damaged"),
             ("", "is empty"),

@@ -37,13 +37,21 @@ class LiveTest(MachineTest):
     def run_after(self, setup, *arguments, input="", **variables):
         """In a mount namespace of its own. `setup` is shell that ends by running its arguments."""
         enter = ["unshare", "--mount", *(["--map-root-user"] if os.geteuid() else []), "sh", "-ec"]
-        if subprocess.run([*enter, setup, "sh", shutil.which("true")], capture_output=True).returncode:
+        if subprocess.run(
+            [*enter, setup, "sh", shutil.which("true")], capture_output=True
+        ).returncode:
             self.skipTest("this user cannot make such a mount")
         # Only run_check gets the variables: any other program would hang on a dead entry.
-        assignments = [f"{name}={value}" for name, value in {**self.environment, **variables}.items()]
+        assignments = [
+            f"{name}={value}" for name, value in {**self.environment, **variables}.items()
+        ]
         command = [*enter, setup, "sh", shutil.which("env"), "-i", *assignments, RUN_CHECK]
         ran = subprocess.run(
-            [*command, *map(str, arguments)], input=input, capture_output=True, text=True, timeout=120
+            [*command, *map(str, arguments)],
+            input=input,
+            capture_output=True,
+            text=True,
+            timeout=120,
         )
         return Ran(ran.returncode, ran.stdout, ran.stderr)
 
@@ -66,7 +74,9 @@ class DeadMounts(LiveTest):
         ran = self.run_dead(LD_LIBRARY_PATH=f"{self.dead}/a:{self.dead}/b/lib:{self.lib}")
         self.assertEqual((ran.exit_code, ran.codes), (1, ["path-timed-out"]))
         self.assertIn(f"{self.dead} does not answer", ran.findings[0]["summary"])
-        self.assertEqual(ran.findings[0]["fixes"][0]["command"], f"export LD_LIBRARY_PATH={self.lib}")
+        self.assertEqual(
+            ran.findings[0]["fixes"][0]["command"], f"export LD_LIBRARY_PATH={self.lib}"
+        )
         self.assertIn("cudnn", ran.json["devices"][0]["verified"])
 
     def test_a_run_path_that_leads_there_through_a_link(self):
@@ -86,11 +96,20 @@ class DeadMounts(LiveTest):
     def test_a_file_that_the_user_names_there(self):
         for option in ("--for", "--root", "-o", "--from", "explain --log"):
             with self.subTest(option):
-                self.assert_complains(self.run_dead(*option.split(), self.dead / "x"), "does not answer")
+                self.assert_complains(
+                    self.run_dead(*option.split(), self.dead / "x"), "does not answer"
+                )
 
 
 class Output(LiveTest):
-    COMMANDS = ([], ["--help"], ["--version"], ["explain"], ["why", "cudnn"], ["snapshot", "-o", "-"])
+    COMMANDS = (
+        [],
+        ["--help"],
+        ["--version"],
+        ["explain"],
+        ["why", "cudnn"],
+        ["snapshot", "-o", "-"],
+    )
 
     def test_a_closed_pipe_or_a_full_device(self):
         reader, writer = os.pipe()
@@ -104,7 +123,9 @@ class Output(LiveTest):
     def test_a_full_disk(self):
         disk = self.scratch / "disk"
         disk.mkdir()
-        setup = f'mount -t tmpfs -o size=4k none {disk}; echo old > {disk}/a.json; "$@" || status=$?'
+        setup = (
+            f'mount -t tmpfs -o size=4k none {disk}; echo old > {disk}/a.json; "$@" || status=$?'
+        )
         setup += f"; ls -A {disk}; cat {disk}/*; exit $status"
         for command in ([], ["snapshot"]):
             ran = self.run_after(setup, *command, "-o", disk / "a.json")
@@ -115,7 +136,9 @@ class Output(LiveTest):
         def limit():
             resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
 
-        ran = run_check("-o", self.scratch / "a.json", environment=self.environment, preexec_fn=limit)
+        ran = run_check(
+            "-o", self.scratch / "a.json", environment=self.environment, preexec_fn=limit
+        )
         self.assert_complains(ran, "File too large")
 
     def test_exec_leaves_its_command_the_usual_signals(self):
@@ -140,7 +163,9 @@ class Links(LiveTest):
 
     def assert_private(self):
         (folder,) = self.cache.iterdir()
-        self.assertEqual([stat.S_IMODE(each.stat().st_mode) for each in (self.cache, folder)], [0o700] * 2)
+        self.assertEqual(
+            [stat.S_IMODE(each.stat().st_mode) for each in (self.cache, folder)], [0o700] * 2
+        )
         self.assertEqual((folder / "libnvinfer.so").resolve(), self.lib / "libnvinfer.so.10")
 
     def assert_lacks_cache(self, ran):
@@ -176,8 +201,29 @@ class Links(LiveTest):
         setup = f'mount -t tmpfs -o ro none {self.home}; exec "$@"'
         self.assert_lacks_cache(self.run_after(setup, "env", *self.target, HOME=self.home))
         self.assertEqual(self.run_after(setup, HOME=self.home).exit_code, 0)
-        ran = self.run_after(setup, "env", *self.target, HOME=self.home, XDG_CACHE_HOME=self.scratch)
+        ran = self.run_after(
+            setup, "env", *self.target, HOME=self.home, XDG_CACHE_HOME=self.scratch
+        )
         self.assertIn(f"{self.scratch}/cuload/", ran.output)
+
+
+class Cures(LiveTest):
+    def test_a_guess_leads_to_no_folder_that_is_open_to_all_nor_to_the_working_folder(self):
+        folder = self.scratch / "folder"
+        folder.mkdir()
+        shutil.copy(build("libnvinfer.so.10"), folder / "libnvinfer.so.10")
+        app = shutil.copy(build("", needs=["libnvinfer.so.10"]), self.scratch / "app")
+
+        def cure(**variables):
+            arguments = ["env", "--for", app, "--gpus", "0", "--level", "files"]
+            return run_check(*arguments, environment=variables, cwd=folder).output
+
+        guesses = [{"LD_LIBRARY_PATH": folder / "gone"}, {"LIBRARY_PATH": folder}]
+        for variables in guesses:
+            self.assertIn(str(folder), cure(**variables))
+        self.assertEqual([cure(LD_LIBRARY_PATH="build"), cure(PATH="/bin:.")], ["", ""])
+        folder.chmod(0o1777)
+        self.assertEqual([cure(**variables) for variables in guesses], ["", ""])
 
 
 class Kernel(LiveTest):

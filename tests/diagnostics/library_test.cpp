@@ -493,10 +493,14 @@ TEST_CASE("untrusted-folder also covers the folders above, and a part that is a 
     world.set_mode("/usr/local", 01777);
     CHECK(world.codes().empty());
   }
-  SECTION("a part") {
-    const std::string part = toolkit_folder + "/libcudnn_ops.so.9";
-    world.copy("/tmp/libcudnn_ops.so.9", world.at(part));
-    world.link(part, "/tmp/libcudnn_ops.so.9");
+  SECTION("the root, which holds the C library too") {
+    world.set_mode("", 0777);
+    CHECK(world.codes().empty());
+  }
+  SECTION("a part, or a library of the same install") {
+    const std::string name = GENERATE("/libcudnn_ops.so.9", "/libcublasLt.so.12");
+    world.copy("/tmp" + name, world.at(toolkit_folder + name));
+    world.link(toolkit_folder + name, "/tmp" + name);
     world.set_mode("/tmp", 01777);
     CHECK(world.codes() == "untrusted-folder");
     CHECK_OMITS(world.text_report(), "chmod");

@@ -38,6 +38,15 @@ TEST_CASE("nothing is loaded from the working folder, unless the user's path say
         program.at("work/" + cufft));
 }
 
+TEST_CASE("nor is a library loaded whose own run path would take a dependency from there") {
+  const Program program;
+  program.copy("lib/" + cufft, build({cufft, "", {"libhelper.so"}, {runpath("/none:")}}));
+  program.copy("work/libhelper.so", build({"libhelper.so"}));
+  CHECK(program.loads({{"CULOAD_CUFFT_DIR", program.at("lib")}}) == "untrusted-folder");
+  CHECK(program.loads({{"CULOAD_CUFFT_DIR", program.at("lib")}, {"LD_LIBRARY_PATH", "."}}) ==
+        program.at("lib/" + cufft));
+}
+
 TEST_CASE("a file in the working folder cannot choose a Python environment outside pyenv's") {
   const Program program;
   program.write("pyenv/shims/python", "");

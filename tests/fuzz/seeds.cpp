@@ -67,7 +67,7 @@ Strings records() {
 Strings kernel_files() {
   return {
       "NVRM version: NVIDIA UNIX x86_64 Kernel Module  535.104.05  Sat Aug 19\nGCC version: 12.2\n",
-      "Model: \t NVIDIA A10\nGPU UUID: \t GPU-0123-ab\nflags\t: sse2 avx\nnvidia 1 0 - Live\n"
+      "Model: \t NVIDIA A10\nGPU UUID: \t GPU-0123-ab\nflags\t: sse2 avx\n"
       "a /a\\040b nfs rw,noexec 0 0\nvideo:x:44:u\n/opt/lib # a remark\n",
       "550.54.14\n"};
 }

@@ -81,16 +81,15 @@ bool read_as_packages(std::string_view bytes) {
 
 bool read_as_proc(std::string_view bytes) {
   const Machine machine = machine_with(
-      "/proc/driver/nvidia/version /proc/driver/nvidia/gpus/0/information /proc/modules "
+      "/proc/driver/nvidia/version /proc/driver/nvidia/gpus/0/information "
       "/proc/cpuinfo /proc/self/mounts "
       "/proc/1/cgroup /proc/sys/kernel/osrelease /proc/device-tree/compatible "
       "/sys/module/nvidia/version "
       "/sys/bus/pci/devices/0/vendor /sys/bus/pci/devices/0/class /etc/group /etc/ld.so.conf",
       bytes);
-  std::ignore =
-      std::tuple(read_pci_bus(machine), is_module_loaded(machine, "nvidia"), is_wsl(machine),
-                 is_jetson(machine), is_container(machine), missing_for_x86_level(machine, 4),
-                 group_name(machine, 44), configured_folders(machine));
+  std::ignore = std::tuple(read_pci_bus(machine), is_wsl(machine), is_jetson(machine),
+                           is_container(machine), missing_for_x86_level(machine, 4),
+                           group_name(machine, 44), configured_folders(machine));
   must_hold(is_inside("/a b/c", mount_holding(machine, "/a b/c").folder), "a mount holds its path");
   const std::string uuid = kernel_gpus(machine).at(0).uuid;
   for (const size_t index :
@@ -120,7 +119,7 @@ bool read_as_search_path(std::string_view bytes) {
         must_hold(is_absolute(place.folder), "a place has a whole path");
       }
       leads_there = any_where(survey(machine, {}, find_library("cudnn"), ""),
-                              [&](const Sighting& each) { return each.place.named_by_user; }) ||
+                              [&](const Sighting& each) { return each.lead != Lead::ordinary; }) ||
                     leads_there;
     } catch (const LimitError&) {
       return false;

@@ -1,6 +1,7 @@
 #include "machine/machine.hpp"
 
 #include "catch.hpp"
+#include "machine/hardware.hpp"
 #include "machine/packages.hpp"
 #include "machine/python.hpp"
 #include "scratch.hpp"
@@ -87,4 +88,16 @@ TEST_CASE("a listing rules a name out only where it is surely absent") {
     CHECK(machine.may_hold("/lib", "libB.so"));
   }
   scratch.set_mode("unlisted", 0755);
+}
+
+TEST_CASE("a path belongs to its innermost mount, and below an automounter to one of its own") {
+  const Scratch scratch;
+  scratch.write(
+      "proc/self/mounts",
+      "a / ext4 rw\nb /home autofs rw\nc /home/me nfs rw,noexec\nd /my\\040disk nfs rw\n");
+  const Machine machine(scratch.root(), {});
+  CHECK(mount_holding(machine, "/homely").folder == "/");
+  CHECK(mount_holding(machine, "/my disk/lib").folder == "/my disk");
+  CHECK(mount_holding(machine, "/home/me/lib").is_noexec);
+  CHECK(mount_holding(machine, "/home/other/lib").folder == "/home/other");
 }
