@@ -21,14 +21,19 @@ list(FILTER sources EXCLUDE REGEX "${search_folders}")
 add_library(cuload_search OBJECT ${search_sources})
 add_library(cuload STATIC ${sources} $<TARGET_OBJECTS:cuload_search>)
 add_library(cuload::cuload ALIAS cuload)
-if(NOT MSVC)
-  target_compile_options(cuload_search PRIVATE $<$<CONFIG:Release>:-O2>
-    "$<$<CXX_COMPILER_ID:GNU>:-fno-inline-functions;-fno-reorder-blocks-and-partition;-fno-align-functions;-fno-align-jumps>")
-  target_compile_options(cuload PRIVATE $<$<CONFIG:Release>:-Os>)
+set(for_speed -O2)
+set(for_size -Os)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # These add much code and no speed to what runs once.
+  list(APPEND for_speed -fno-inline-functions -fno-reorder-blocks-and-partition -fno-align-functions -fno-align-jumps)
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    # With -Os a string is copied by an instruction that is slow to start, and the linker gives that code to all.
+    list(APPEND for_size -mstringop-strategy=libcall)
+  endif()
 endif()
-if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  # With -Os a string is copied by an instruction that is slow to start, and the linker gives that code to all.
-  target_compile_options(cuload PRIVATE -mstringop-strategy=libcall)
+if(NOT MSVC)
+  target_compile_options(cuload_search PRIVATE "$<$<CONFIG:Release>:${for_speed}>")
+  target_compile_options(cuload PRIVATE "$<$<CONFIG:Release>:${for_size}>")
 endif()
 
 include(system/BackEnd.cmake)

@@ -47,7 +47,8 @@ target_link_libraries(cuload_tests PRIVATE fuzz_seeds)
 add_executable(what_it_loads dynload/what_it_loads.cpp)
 cuload_enable_warnings(what_it_loads)
 target_link_libraries(what_it_loads PRIVATE cuload)
-set_target_properties(what_it_loads PROPERTIES BUILD_RPATH "relative::$ORIGIN/beside" RUNTIME_OUTPUT_DIRECTORY "${cuload_BINARY_DIR}/bin")
+set_target_properties(what_it_loads PROPERTIES CXX_STANDARD 17 CXX_EXTENSIONS OFF
+  BUILD_RPATH "relative::$ORIGIN/beside" RUNTIME_OUTPUT_DIRECTORY "${cuload_BINARY_DIR}/bin")
 add_dependencies(cuload_tests stand_ins what_it_loads)
 add_test(NAME "the folders depend on each other only as documented" COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/project/layers")
 

@@ -37,10 +37,16 @@ function(add_release_tests name folder)
   file(GLOB sources CONFIGURE_DEPENDS real/*_test.cpp)
   add_test_program(${name} SOURCES ${sources} probe/prototypes_check.cpp real/per_thread.cpp ${ARGN})
   target_link_libraries(${name} PRIVATE ${name}_names)
+  # For the tests that link to libcuload.a themselves.
+  set(sanitize -fno-sanitize=all)
+  if(CULOAD_SANITIZE)
+    set(sanitize -fsanitize=${CULOAD_SANITIZE})
+  endif()
   list(JOIN libraries " " libraries)
   target_compile_definitions(${name} PRIVATE
     CULOAD_TEST_CUDA="${folder}" CULOAD_TEST_BINDINGS="${CMAKE_CURRENT_BINARY_DIR}/cuload_bindings/${name}_names"
-    CULOAD_TEST_LIBRARIES="${libraries}" CULOAD_TEST_NAMES="$<TARGET_FILE:${name}_names>")
+    CULOAD_TEST_LIBRARIES="${libraries}" CULOAD_TEST_NAMES="$<TARGET_FILE:${name}_names>"
+    CULOAD_TEST_SANITIZE="${sanitize}")
 endfunction()
 
 add_release_tests(cuload_real_tests "${CULOAD_TEST_CUDA}" PROPERTIES LABELS real)

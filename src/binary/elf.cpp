@@ -58,8 +58,9 @@ class Tags {
  public:
   explicit Tags(std::string_view table) {
     entries_.reserve(table.size() / tag_size);
-    for (size_t at = 0; u64(table, at) != 0; at += tag_size)
+    for (size_t at = 0; u64(table, at) != 0; at += tag_size) {
       entries_.emplace_back(u64(table, at), u64(table, at + 8));
+    }
   }
 
   [[nodiscard]] bool contains(Tag tag) const { return last(tag) != nullptr; }
@@ -249,8 +250,9 @@ class ElfReader {
     if (name_bytes_ > limits::elf_names_bytes) return {};
     constexpr size_t usual_length = 256;
     std::string name(string_at(read_cached(offset, usual_length), 0));
-    if (name.size() == usual_length)
+    if (name.size() == usual_length) {
       name = string_at(file_.read(offset, limits::elf_string_bytes), 0);
+    }
     name_bytes_ +=
         name.size() < limits::elf_string_bytes ? name.size() : limits::elf_names_bytes + 1;
     return name;
@@ -330,8 +332,9 @@ std::string find_constant(const File& file, std::string_view prefix) {
     // numbers.
     const std::uint64_t index = step % 2 == 0 ? step / 2 : blocks - 1 - step / 2;
     file.read_into(block, constants->offset + index * stride, stride + overlap);
-    if (const size_t found = block.find(prefix); found < stride)
+    if (const size_t found = block.find(prefix); found < stride) {
       return std::string(string_at(block, found));
+    }
   }
   return {};
 }

@@ -32,8 +32,9 @@ std::vector<CacheEntry> read_entries(std::string_view bytes, const Layout layout
     const std::uint64_t start = u32(entry, 4);
     const std::uint64_t past = start + name.size();
     if (past >= strings.size() || strings[past] != '\0' || strings[past - 1] != name.back() ||
-        strings.substr(start, name.size()) != name)
+        strings.substr(start, name.size()) != name) {
       continue;
+    }
 
     entries.push_back({string_at(strings, u32(entry, 8), limits::path_bytes),
                        (u32(entry, 0) >> 8) & 0xff, u64(entry, 16) != 0});

@@ -116,9 +116,10 @@ bool Symbols::any_candidate(std::string_view name, Accept accept) const {
 }
 
 const std::string& Symbols::strings() const {
-  if (!strings_)
+  if (!strings_) {
     strings_ =
         open_(elf_->tables.strings_size)->read(elf_->tables.strings, elf_->tables.strings_size);
+  }
   return *strings_;
 }
 
@@ -180,17 +181,19 @@ void Symbols::visit_elf_imports(std::string_view strings, const ImportVisitor& v
 }
 
 void Symbols::visit_imports(const ImportVisitor& visit) const {
-  if (count_ > 0 && !imports_)
+  if (count_ > 0 && !imports_) {
     return visit_elf_imports(open_(0)->read(elf_->tables.strings, elf_->tables.strings_size),
                              visit);
+  }
   for (const Import& import : imports()) visit(import);
 }
 
 const std::vector<Import>& Symbols::imports() const {
   if (imports_) return *imports_;
   std::vector<Import>& imports = imports_.emplace();
-  if (count_ > 0)
+  if (count_ > 0) {
     visit_elf_imports(strings(), [&](const Import& import) { imports.push_back(import); });
+  }
   open_((pe_ ? pe_->imports.size() : imports.size()) * sizeof(Import));
   if (!pe_) return imports;
   const SymbolVersion* dll = nullptr;

@@ -318,8 +318,9 @@ std::string links_folder(const Inquiry& inquiry) {
   if (!cache.starts_with('/')) cache = home.starts_with('/') ? path_in(home, ".cache") : "";
   if (cache.size() > limits::path_bytes) return {};
   if (cache.empty() || inquiry.machine.is_windows() ||
-      !may_keep_links_in(inquiry.machine, path_in(cache, "cuload")))
+      !may_keep_links_in(inquiry.machine, path_in(cache, "cuload"))) {
     return {};
+  }
   // One for each target and environment, so that the links of one cannot mislead another.
   std::uint32_t hash = 2166136261;
   for (const char byte :

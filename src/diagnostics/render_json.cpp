@@ -85,8 +85,9 @@ std::string dump(const Json& json) {
   Strings in_ascii;
   for (size_t at = 0; at < lines.size(); ++at) {
     if (printable(lines[at]) == lines[at]) continue;
-    if (in_ascii.empty())
+    if (in_ascii.empty()) {
       in_ascii = split(json.dump(2, ' ', true, Json::error_handler_t::replace), "\n");
+    }
     lines[at] = in_ascii[at];
   }
   return join(lines, "\n") + "\n";

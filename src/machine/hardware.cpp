@@ -172,8 +172,9 @@ Mount mount_holding(const Machine& machine, const std::string& real_path) {
       innermost = {folder, contains(words(fields[3], ","), "noexec")};
       // Each name in an automounter's folder is a mount of its own, which is listed once it is
       // made.
-      if (fields[2] == "autofs")
+      if (fields[2] == "autofs") {
         innermost.folder = real_path.substr(0, real_path.find('/', folder.size() + 1));
+      }
       longest = folder.size();
     }
   }

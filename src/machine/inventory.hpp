@@ -36,8 +36,9 @@ struct Inventory {
   /// Throws LimitError once the tables would hold too much.
   void count_kept(const std::string& path, size_t bytes) {
     bytes_kept += bytes;
-    if (bytes_kept > limits::bytes_kept)
+    if (bytes_kept > limits::bytes_kept) {
       refuse_past(text("With {}, the files to be read have", path), limits::bytes_kept >> 20, "MB");
+    }
   }
   size_t bytes_kept = 0;
 

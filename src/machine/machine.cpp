@@ -264,8 +264,9 @@ Entry Machine::step(const Entry& from, const std::string& name, int& links_left)
 const Entry& Machine::entry(const std::string& path) const {
   // As a key, a path past the limit would only take memory.
   if (path.size() > limits::path_bytes) return entry("");
-  if (const auto found = derived_->entries.find(path); found != derived_->entries.end())
+  if (const auto found = derived_->entries.find(path); found != derived_->entries.end()) {
     return found->second;
+  }
   const auto follow = [&]() -> Entry {
     if (path.empty()) return {};
     const std::string whole = absolute(path);

@@ -39,8 +39,9 @@ Strings descend(const Machine& machine, Strings folders, std::string_view patter
       if (below.size() == limits::wildcard_matches) break;
       for (const std::string& name : names_matching(machine, folder, piece)) {
         std::string path = path_in(folder, name);
-        if (below.size() < limits::wildcard_matches && machine.is_folder(path))
+        if (below.size() < limits::wildcard_matches && machine.is_folder(path)) {
           below.push_back(std::move(path));
+        }
       }
     }
     folders = std::move(below);

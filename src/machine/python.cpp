@@ -59,8 +59,9 @@ Strings sites_of_version(const Machine& machine, const std::string& prefix,
   }
   // This saves listing /usr/lib.
   for (const std::string_view pattern : machine.layout().site_folders) {
-    for (const std::string& name : names)
+    for (const std::string& name : names) {
       add_sites(machine, prefix, replace_all(std::string(pattern), "python*", name), sites);
+    }
   }
   return sites;
 }
@@ -180,8 +181,9 @@ Version python_version(const Machine& machine) {
 
 Strings sites_under(const Machine& machine, const std::string& prefix) {
   Strings sites;
-  for (const std::string_view pattern : machine.layout().site_folders)
+  for (const std::string_view pattern : machine.layout().site_folders) {
     add_sites(machine, prefix, pattern, sites);
+  }
   return sites;
 }
 

@@ -101,10 +101,12 @@ Version choose_cuda(const Machine& machine, const std::vector<Need>& needs) {
   };
   std::vector<Need> telling = needs;
   std::erase_if(telling, [](const Need& need) { return need.library->role == Role::driver; });
-  for (const Need& need : telling)
+  for (const Need& need : telling) {
     fall_back_on([&] { return installed_majors(machine, *need.library, needs); });
-  if (!telling.empty())
+  }
+  if (!telling.empty()) {
     fall_back_on([&] { return installed_majors(machine, runtime_library(), needs); });
+  }
   fall_back_on([&] { return sighted_majors(machine, telling); });
   fall_back_on(known_majors);
   const int* runnable = first_where(majors, [&](int major) { return can_run(machine, major); });

@@ -235,8 +235,9 @@ Strings open_to_all(const Machine& machine, const std::string& path) {
       const unsigned owner = machine.entry(below).node.owner;
       const bool is_kept = above.is_sticky() && (owner == 0 || owner == machine.identity.user);
       // Whoever can replace the system's own libraries gains nothing more here.
-      if (above.anyone_can_write() && !is_kept && !is_inside("/usr/lib", parent_of(below)))
+      if (above.anyone_can_write() && !is_kept && !is_inside("/usr/lib", parent_of(below))) {
         add_once(open, parent_of(below));
+      }
     }
   }
   return open;

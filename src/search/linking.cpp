@@ -249,8 +249,9 @@ std::vector<Fault> linking_faults(const PredictedProcess& process, ObjectId id, 
   for (const std::string& name : elf.needed) {
     // Where no version is asked for, the library need not be read.
     if (!any_where(elf.needed_versions,
-                   [&](const SymbolVersion& each) { return each.file == name; }))
+                   [&](const SymbolVersion& each) { return each.file == name; })) {
       continue;
+    }
     const auto provider = process.loaded_as(name);
     if (auto fault =
             provider ? missing_version(machine, object.path, name, process.objects[*provider].path)
@@ -273,8 +274,9 @@ std::optional<Fault> missing_symbols(const Machine& machine, const std::string& 
                                      const std::string& provider) {
   const std::string& soname = machine.elf(provider).soname;
   if (!any_where(machine.elf(file).needed_versions,
-                 [&](const SymbolVersion& each) { return each.file == soname; }))
+                 [&](const SymbolVersion& each) { return each.file == soname; })) {
     return std::nullopt;
+  }
   const Strings& missing = machine.symbols(file).unmet_by(machine.symbols(provider), soname, "");
   if (missing.empty()) return std::nullopt;
   return symbol_fault(machine, file, provider, missing);

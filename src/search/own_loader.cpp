@@ -29,6 +29,16 @@ Places places_beside(const Machine& machine, const std::string& file, bool is_na
   return places;
 }
 
+/// For what the system's loader brings in with `file`. Every program trusts the system's folders.
+std::optional<Fault> dependency_trust_fault(const Machine& machine, const LoadedObject& object,
+                                            const std::string& file) {
+  if (object.place.origin == origin::cache || object.place.origin == origin::system ||
+      parent_of(machine.real_path(object.path)) == parent_of(file)) {
+    return std::nullopt;
+  }
+  return trust_fault(machine, object.place, object.path);
+}
+
 /// Keeps the first fault that is not tolerable, else the first.
 void note_fault(Assembly& assembly, std::optional<Fault> fault) {
   if (fault && assembly.loads() && (!assembly.fault || !fault->tolerable)) {
@@ -282,12 +292,8 @@ void OwnLoader::load(PredictedProcess& process, const Request& request, const st
     }
   }
   for (ObjectId id = first_object; id < process.objects.size(); ++id) {
-    // What the system's loader brings in; its own folders are trusted by every program.
-    const LoadedObject& object = process.objects[id];
-    if (id != first_object && object.place.origin != origin::cache &&
-        object.place.origin != origin::system) {
-      if (auto fault = trust_fault(*machine_, object.place, object.path))
-        note_unless_excused(*fault);
+    if (auto fault = dependency_trust_fault(*machine_, process.objects[id], real)) {
+      note_unless_excused(*fault);
     }
     for (const Fault& fault : linking_faults(process, id, SymbolCheck::among_nvidia)) {
       note_unless_excused(fault);

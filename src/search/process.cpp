@@ -206,7 +206,8 @@ std::optional<ObjectId> PredictedProcess::admit(Lookup lookup, bool late) {
         refuse_past(text("{} is needed through", taken.path), limits::dependency_depth,
                     "other libraries in a row");
       }
-      if (objects.size() >= limits::loaded_objects) {
+      const size_t in_host = machine_->process ? machine_->process->mapped.size() : 0;
+      if (objects.size() >= in_host + limits::loaded_objects) {
         refuse_past("The process would load", limits::loaded_objects, "libraries");
       }
       object = &objects.emplace_back(

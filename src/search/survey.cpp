@@ -39,15 +39,21 @@ Strings with_folders_below(const Machine& machine, const std::string& folder) {
 }
 
 /// The folders that an entry which misses its library may have been meant to name.
-Strings readings_of(const Machine& machine, const std::string& entry) {
+Places readings_of(const Machine& machine, const std::string& entry) {
   Strings folders = folders_spelt_in(machine, entry);
   const std::string plain = folder_meant_by(machine, entry);
   if (has_text(plain, "*")) append(folders, folders_matching(machine, plain));
-  // Its last name is wrong: a wildcard, a file, or lib for lib64.
+  // Its last name is wrong: a wildcard, a file, or lib for lib64. But a stale /tmp/x does not name
+  // /tmp.
+  const bool is_guess = folders.empty();
   const bool is_bare_name = parent_of(plain) == machine.working_folder && !is_path(machine, entry);
-  if (folders.empty() && !plain.empty() && !is_bare_name) folders.push_back(parent_of(plain));
-  Strings readings;
-  for (const std::string& folder : folders) append(readings, with_folders_below(machine, folder));
+  if (is_guess && !plain.empty() && !is_bare_name) folders.push_back(parent_of(plain));
+  Places readings;
+  for (const std::string& folder : folders) {
+    for (const std::string& each : with_folders_below(machine, folder)) {
+      readings.push_back({each, machine.path_variable(), !is_guess});
+    }
+  }
   return readings;
 }
 
@@ -58,12 +64,12 @@ void add_malformed_entries(const Machine& machine, Sightings& sightings) {
     reached.insert(machine.real_path(place.folder));
   }
   for (const std::string& entry : machine.entries_of(value)) {
-    for (const std::string& folder : readings_of(machine, entry)) {
+    for (const Place& place : readings_of(machine, entry)) {
       // PATH is full of entries that are there for programs, and were never meant for a library.
       const bool is_incidental =
           machine.is_windows() && machine.is_folder(entry) && !has_text(lower(entry), "cud");
-      if (!is_incidental && !reached.contains(machine.real_path(folder))) {
-        add(sightings, {{folder, machine.path_variable()}}, Lead::malformed_entry, entry);
+      if (!is_incidental && !reached.contains(machine.real_path(place.folder))) {
+        add(sightings, {place}, Lead::malformed_entry, entry);
       }
     }
   }
@@ -85,12 +91,13 @@ void add_variables(const Machine& machine, Sightings& sightings, Sightings& late
     }
     for (const std::string& entry : entries_of_variable(machine, value)) {
       const std::string folder = folder_meant_by(machine, entry);
-      // Only a variable that is meant for libraries can make the working folder a cure.
-      const bool is_for_libraries = is_search_path && name != "PATH";
+      // Only a variable that is meant for libraries vouches for its folder, or for the working one.
+      const bool is_for_libraries = (is_search_path && name != "PATH") || has_text(letters, "CUD");
       if (!machine.is_folder(folder) ||
-          (!is_for_libraries && machine.real_path(folder) == machine.working_folder))
+          (!is_for_libraries && machine.real_path(folder) == machine.working_folder)) {
         continue;
-      add(sightings, {{folder, name}}, Lead::other_variable);
+      }
+      add(sightings, {{folder, name, is_for_libraries}}, Lead::other_variable);
       add(later, prefix_places(machine, file_name(folder) == "bin" ? parent_of(folder) : folder,
                                text("near {}", name)));
     }
@@ -102,7 +109,8 @@ void add_likely(const Machine& machine, const Target& target, const Library* lib
   Strings prefixes;
   if (!target.file.empty() && target.loader != Loader::framework) {
     const std::string folder = parent_of(machine.real_path(target.file));
-    add(sightings, {{folder, "beside the target"}});
+    // Whoever can write there can replace the target too, except in a folder such as /tmp.
+    add(sightings, {{folder, "beside the target", !machine.entry(folder).node.is_sticky()}});
     prefixes = {folder, parent_of(folder)};
   }
   for (const std::string_view pattern : machine.layout().likely_prefixes) {

@@ -218,12 +218,11 @@ class Cures(LiveTest):
             arguments = ["env", "--for", app, "--gpus", "0", "--level", "files"]
             return run_check(*arguments, environment=variables, cwd=folder).output
 
-        guesses = [{"LD_LIBRARY_PATH": folder / "gone"}, {"LIBRARY_PATH": folder}]
-        for variables in guesses:
-            self.assertIn(str(folder), cure(**variables))
+        self.assertIn(str(folder), cure(LD_LIBRARY_PATH=folder / "gone"))
         self.assertEqual([cure(LD_LIBRARY_PATH="build"), cure(PATH="/bin:.")], ["", ""])
         folder.chmod(0o1777)
-        self.assertEqual([cure(**variables) for variables in guesses], ["", ""])
+        self.assertEqual(cure(LD_LIBRARY_PATH=folder / "gone"), "")
+        self.assertIn(str(folder), cure(LIBRARY_PATH=folder))
 
 
 class Kernel(LiveTest):

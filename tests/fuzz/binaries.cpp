@@ -85,8 +85,9 @@ bool read_as_pe(std::string_view bytes) {
 
 bool read_as_fatbin(std::string_view bytes) {
   size_t entries = 0;
-  for (const GpuCode& code : read_gpu_code(*file_of(with_gpu_code(bytes))))
+  for (const GpuCode& code : read_gpu_code(*file_of(with_gpu_code(bytes)))) {
     entries += static_cast<size_t>(code.entries);
+  }
   must_hold(entries <= bytes.size() / 48, "each entry has a header of its own");
   return entries > 0;
 }
@@ -94,8 +95,9 @@ bool read_as_fatbin(std::string_view bytes) {
 bool read_as_loader_cache(std::string_view bytes) {
   const std::vector<CacheEntry> entries = read_loader_cache(bytes, "liba.so.1");
   must_hold(entries.size() <= limits::cache_entries_of_a_name, "a name has few entries");
-  for (const CacheEntry& entry : entries)
+  for (const CacheEntry& entry : entries) {
     must_hold(has_text(bytes, entry.path), "a path is in the cache");
+  }
   return !entries.empty();
 }
 

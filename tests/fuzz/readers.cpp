@@ -25,8 +25,9 @@ const Reader& reader_named(std::string_view name) {
 
 void must_be_text(const std::string& output) {
   for (const std::string& line : impl::split(output, "\n")) {
-    if (const std::string shown = impl::printable(line); shown != line)
+    if (const std::string shown = impl::printable(line); shown != line) {
       must_hold(false, "this is text: " + shown);
+    }
   }
 }
 

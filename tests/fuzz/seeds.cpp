@@ -54,14 +54,17 @@ Strings caches() {
 }
 
 Strings records() {
-  return {
-      "torch/lib/libcudnn.so.9,sha256=x,12\r\n\"a,b.so\",,\r\n",
+  const char* metadata =
       "Requires-Dist: nvidia-cudnn-cu12 (==9.1.0.70) ; platform_system == \"Linux\"\n"
-      "Requires-Dist: cuda-toolkit[cublas]>=13,<14; extra == 'cuda'\n",
+      "Requires-Dist: cuda-toolkit[cublas]>=13,<14; extra == 'cuda'\n";
+  const char* version_file =
+      "__version__ = '2.5.1+cu124'\ncuda: Optional[str] = '12.4'\nfull_version = '2.6.1'\n"
+      "cuda_version = '11.8'\ncudnn_version = '8.6.0'\nwith_gpu = 'ON'\n";
+  return {
+      "torch/lib/libcudnn.so.9,sha256=x,12\r\n\"a,b.so\",,\r\n", metadata,
       R"({"name": "cudnn", "files": ["lib/libcudnn.so.9", "lib/libcudnn.so"]})",
       "/usr/lib/libcudnn.so.9\nID=ubuntu\nhome = /usr/bin\ninclude-system-site-packages = true\n",
-      "__version__ = '2.5.1+cu124'\ncuda: Optional[str] = '12.4'\nfull_version = '2.6.1'\n"
-      "cuda_version = '11.8'\ncudnn_version = '8.6.0'\nwith_gpu = 'ON'\n"};
+      version_file};
 }
 
 Strings kernel_files() {
@@ -83,8 +86,9 @@ Strings logs() {
       "libcudnn.so.8: cannot open shared object file\n\x1b[31mundefined symbol: "
       "cudnnGetLibConfig\x1b[0m",
       "File \"/v/site-packages/torch/x.py\"\n> CUBLAS_STATUS_NOT_INITIALIZED"};
-  for (const KnownMessage& message : known_messages())
+  for (const KnownMessage& message : known_messages()) {
     seeds.push_back(text("{} (9, 1, 0)", message.words));
+  }
   return seeds;
 }
 

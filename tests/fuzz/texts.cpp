@@ -112,8 +112,9 @@ bool read_as_search_path(std::string_view bytes) {
         "", system);
     const std::string variable = machine.path_variable();
     if (machine.is_windows()) machine.working_folder = "C:/";
-    for (const char* name : {variable.c_str(), "CUDA_HOME", "LIBRARY_PATH", "PYTHONPATH"})
+    for (const char* name : {variable.c_str(), "CUDA_HOME", "LIBRARY_PATH", "PYTHONPATH"}) {
       machine.environment[name] = value;
+    }
     try {
       for (const Place& place : trusted_run_path(machine, value, "RUNPATH", "/opt/app")) {
         must_hold(is_absolute(place.folder), "a place has a whole path");
@@ -137,8 +138,9 @@ bool read_as_search_path(std::string_view bytes) {
 bool read_as_log(std::string_view bytes) {
   const LogReading reading = read_log(bytes);
   must_be_text(reading.line + reading.symbol + reading.status + join(reading.files, ""));
-  for (const std::string& code : reading.causes)
+  for (const std::string& code : reading.causes) {
     must_hold(find_finding_code(code) != nullptr, "a cause is a finding");
+  }
   for (const Need& need : reading.needs) std::ignore = describe(need, {});
   return !reading.line.empty();
 }

@@ -140,8 +140,8 @@ TEST_CASE("every declared function has a typed call, and a real name that is not
   scratch.write("all.c", table_of({all.begin(), all.end()}));
   const Ran linking =
       run({"g++", "-shared", "-fPIC", "-Wl,--no-undefined", "-xc", scratch.at("all.c"), "-xnone",
-           CULOAD_TEST_NAMES, built("src/libcuload.a"), "-ldl", "-pthread", "-o",
-           scratch.at("all.so")});
+           CULOAD_TEST_NAMES, built("src/libcuload.a"), CULOAD_TEST_SANITIZE, "-ldl", "-pthread",
+           "-o", scratch.at("all.so")});
   INFO(linking.errors);
   REQUIRE(linking.exit_code == 0);
   const std::set<std::string> exported = exported_by(scratch.at("all.so"));

@@ -29,6 +29,7 @@ TEST_CASE("a part of cuDNN can be the first to be called, with its folder on no 
   CHECK(convolution != nullptr);
   CHECK_THROWS_AS(CULOAD_CHECK(cuload::cudnnSetConvolutionGroupCount(convolution, -1)),
                   cuload::CallFailedError);
+  CULOAD_CHECK(cuload::cudnnDestroyConvolutionDescriptor(convolution));
 }
 
 TEST_CASE("a real cuDNN that lacks a part gives an error, and does not abort") {

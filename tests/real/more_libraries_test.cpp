@@ -55,7 +55,8 @@ TEST_CASE("typed calls reach cuSOLVER and cuSPARSE, and the lesser headers compi
   const Ran building =
       run({"g++", "-std=c++17", scratch.at("main.cpp"), "-o", scratch.at("main"), "-I",
            CULOAD_TEST_BINDINGS, "-I", std::string(CULOAD_SOURCE_FOLDER) + "/include", "-isystem",
-           release_path("include"), built("src/libcuload.a"), "-ldl", "-pthread"});
+           release_path("include"), built("src/libcuload.a"), CULOAD_TEST_SANITIZE, "-ldl",
+           "-pthread"});
   INFO(building.errors);
   REQUIRE(building.exit_code == 0);
   CHECK(run({scratch.at("main")}, {{"FLAGS_cuda_dir", release_path("lib")}}).exit_code == 0);
@@ -73,6 +74,7 @@ TEST_CASE("cuRAND's generator on the host gives the same numbers to both kinds o
   CHECK(numbers[0][3] == numbers[1][3]);
   CHECK_SAYS(message_for(curandSetQuasiRandomGeneratorDimensions(generators[1], 2)),
              "CURAND_STATUS_TYPE_ERROR");
+  for (curandGenerator_t generator : generators) CULOAD_CHECK(curandDestroyGenerator(generator));
 }
 
 TEST_CASE("NVRTC compiles a kernel") {
@@ -80,7 +82,9 @@ TEST_CASE("NVRTC compiles a kernel") {
   const auto compile = [](const char* source) {
     nvrtcProgram program = nullptr;
     CULOAD_CHECK(cuload::nvrtcCreateProgram(&program, source, "kernel.cu", 0, nullptr, nullptr));
-    return cuload::nvrtcCompileProgram(program, 0, nullptr);
+    const nvrtcResult result = cuload::nvrtcCompileProgram(program, 0, nullptr);
+    CULOAD_CHECK(cuload::nvrtcDestroyProgram(&program));
+    return result;
   };
   CHECK(compile("__global__ void kernel() {}") == NVRTC_SUCCESS);
   CHECK_SAYS(message_for(compile("not C++")), "NVRTC_ERROR_COMPILATION");
