@@ -37,9 +37,9 @@ bool is_defined(std::string_view symbols, size_t index) {
 
 }  // namespace
 
-Symbols::Symbols(Opener open, const Elf& elf) : open_(std::move(open)), elf_(&elf) {
+Symbols::Symbols(Source source, const Elf& elf) : source_(std::move(source)), elf_(&elf) {
   if (!elf.sound()) return;
-  const auto opened = open_(0);
+  const auto opened = source_.open();
   const File& file = *opened;
   if (elf.is_pe) {
     pe_ = read_pe_symbols(file);
@@ -50,7 +50,7 @@ Symbols::Symbols(Opener open, const Elf& elf) : open_(std::move(open)), elf_(&el
   count_ = tables.gnu_hash != 0 ? read_gnu_hash(file) : read_old_hash(file);
   if (count_ > limits::symbols || !fits(tables.symbols, count_ * symbol_size, elf.size)) count_ = 0;
   if (tables.symbol_versions != 0) version_numbers_ = file.read(tables.symbol_versions, count_ * 2);
-  open_(buckets_.size() + chains_.size() + version_numbers_.size());
+  source_.count_kept(buckets_.size() + chains_.size() + version_numbers_.size());
   // A program's copy of a library's variable carries the version that it needs.
   for (const auto* list : {&elf.needed_versions, &elf.defined_versions}) {
     for (const SymbolVersion& version : *list) {
@@ -117,19 +117,26 @@ bool Symbols::any_candidate(std::string_view name, Accept accept) const {
 
 const std::string& Symbols::strings() const {
   if (!strings_) {
-    strings_ =
-        open_(elf_->tables.strings_size)->read(elf_->tables.strings, elf_->tables.strings_size);
+    source_.count_kept(elf_->tables.strings_size);
+    strings_ = read_strings();
   }
   return *strings_;
 }
 
-std::string Symbols::read_symbols(size_t bytes_to_keep) const {
-  return open_(bytes_to_keep)->read(elf_->tables.symbols, count_ * symbol_size);
+std::string Symbols::read_strings() const {
+  return source_.open()->read(elf_->tables.strings, elf_->tables.strings_size);
+}
+
+std::string Symbols::read_symbols() const {
+  return source_.open()->read(elf_->tables.symbols, count_ * symbol_size);
 }
 
 /// At most `longest` letters; none for a symbol that the file does not define.
 std::string_view Symbols::defined_name(size_t index, size_t longest) const {
-  if (!symbols_) symbols_ = read_symbols(count_ * symbol_size);
+  if (!symbols_) {
+    source_.count_kept(count_ * symbol_size);
+    symbols_ = read_symbols();
+  }
   return is_defined(*symbols_, index)
              ? string_at(strings(), u32(*symbols_, index * symbol_size), longest)
              : "";
@@ -155,7 +162,7 @@ bool Symbols::defines(std::string_view name, std::string_view version) const {
 
 std::optional<std::uint64_t> Symbols::address_of(std::string_view name) const {
   if (pe_) return pe_->address_of(name);
-  const auto opened = open_(0);
+  const auto opened = source_.open();
   const File& file = *opened;
   std::string symbol;
   const bool found = any_candidate(name, [&](size_t index) {
@@ -167,7 +174,7 @@ std::optional<std::uint64_t> Symbols::address_of(std::string_view name) const {
 }
 
 void Symbols::visit_elf_imports(std::string_view strings, const ImportVisitor& visit) const {
-  const std::string symbols = read_symbols(0);
+  const std::string symbols = read_symbols();
   size_t letters = 0;  // Names can overlap, so their sum has a limit too.
   for (size_t index = 1, visited = 0; index < count_; ++index) {
     const unsigned info = number_at<std::uint8_t>(symbols, index * symbol_size + 4);
@@ -181,10 +188,7 @@ void Symbols::visit_elf_imports(std::string_view strings, const ImportVisitor& v
 }
 
 void Symbols::visit_imports(const ImportVisitor& visit) const {
-  if (count_ > 0 && !imports_) {
-    return visit_elf_imports(open_(0)->read(elf_->tables.strings, elf_->tables.strings_size),
-                             visit);
-  }
+  if (count_ > 0 && !imports_) return visit_elf_imports(read_strings(), visit);
   for (const Import& import : imports()) visit(import);
 }
 
@@ -194,7 +198,7 @@ const std::vector<Import>& Symbols::imports() const {
   if (count_ > 0) {
     visit_elf_imports(strings(), [&](const Import& import) { imports.push_back(import); });
   }
-  open_((pe_ ? pe_->imports.size() : imports.size()) * sizeof(Import));
+  source_.count_kept((pe_ ? pe_->imports.size() : imports.size()) * sizeof(Import));
   if (!pe_) return imports;
   const SymbolVersion* dll = nullptr;
   for (const PeSymbols::Imported& each : pe_->imports) {

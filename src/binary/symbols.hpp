@@ -25,12 +25,15 @@ struct PeSymbols;
 /// ordinal is named "#12". Names are most of an ELF table, so they are read only when asked for.
 class Symbols {
  public:
-  /// It is told how many bytes are about to be kept, and may refuse by throwing.
-  using Opener = std::function<std::shared_ptr<const File>(size_t bytes_to_keep)>;
+  struct Source {
+    std::function<std::shared_ptr<const File>()> open;
+    /// Hears of bytes that are to stay in memory, and may refuse by throwing.
+    std::function<void(size_t)> count_kept = [](size_t /*bytes*/) {};
+  };
   using ImportVisitor = std::function<void(const Import&)>;
 
   /// `elf` must outlive this.
-  Symbols(Opener open, const Elf& elf);
+  Symbols(Source source, const Elf& elf);
   Symbols(const Symbols&) = delete;
   Symbols& operator=(const Symbols&) = delete;
 
@@ -57,7 +60,8 @@ class Symbols {
   size_t read_gnu_hash(const File& file);
   size_t read_old_hash(const File& file);
   [[nodiscard]] const std::string& strings() const;
-  [[nodiscard]] std::string read_symbols(size_t bytes_to_keep) const;
+  [[nodiscard]] std::string read_symbols() const;
+  [[nodiscard]] std::string read_strings() const;
   [[nodiscard]] std::string_view defined_name(size_t index, size_t longest) const;
   [[nodiscard]] const SymbolVersion* version_of(size_t index) const;
   void visit_elf_imports(std::string_view strings, const ImportVisitor& visit) const;
@@ -66,7 +70,7 @@ class Symbols {
   template <class Accept>
   bool any_candidate(std::string_view name, Accept accept) const;
 
-  Opener open_;
+  Source source_;
   const Elf* elf_;
   std::shared_ptr<const PeSymbols> pe_;  ///< Where it is set, the tables below are empty.
   size_t count_ = 0;

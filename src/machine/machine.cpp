@@ -384,12 +384,11 @@ const SymbolTable& Machine::symbols(const std::string& path) const {
   // The inventory outlives what one copy of the machine assumes.
   const bool is_assumed = assumed_ && assumed_->elves.contains(file);
   return *recall(&Inventory::symbols, is_assumed ? "" : file, [&] {
-    const auto opener = [&inventory = *inventory_, file,
-                         host = host_path(file)](size_t bytes_to_keep) {
-      inventory.count_kept(file, bytes_to_keep);
-      return inventory.open(host);
-    };
-    return std::make_shared<SymbolTable>(opener, elf(is_assumed ? "" : path));
+    Inventory* inventory = inventory_.get();  // It owns the table, and so outlives it.
+    const Symbols::Source source{
+        [inventory, host = host_path(file)] { return inventory->open(host); },
+        [inventory, file](size_t bytes) { inventory->count_kept(file, bytes); }};
+    return std::make_shared<SymbolTable>(source, elf(is_assumed ? "" : path));
   });
 }
 

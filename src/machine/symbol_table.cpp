@@ -4,8 +4,8 @@
 
 namespace cuload::impl {
 
-SymbolTable::SymbolTable(Symbols::Opener open, const Elf& elf)
-    : elf_(&elf), whole_(std::make_unique<Symbols>(std::move(open), elf)) {}
+SymbolTable::SymbolTable(Symbols::Source source, const Elf& elf)
+    : elf_(&elf), whole_(std::make_unique<Symbols>(std::move(source), elf)) {}
 
 SymbolTable::SymbolTable(SymbolExtract extract, const Elf& elf)
     : elf_(&elf), extract_(std::move(extract)) {

@@ -41,7 +41,7 @@ inline bool is_function_of(std::string_view name, std::string_view prefix) {
 class SymbolTable {
  public:
   // `elf` must outlive this.
-  SymbolTable(Symbols::Opener open, const Elf& elf);
+  SymbolTable(Symbols::Source source, const Elf& elf);
   SymbolTable(SymbolExtract extract, const Elf& elf);
   SymbolTable(const SymbolTable&) = delete;
   SymbolTable& operator=(const SymbolTable&) = delete;

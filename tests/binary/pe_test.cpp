@@ -176,8 +176,7 @@ TEST_CASE("damaged DLLs are read without harm") {
     scratch.write("damaged", damaged);
     const File file(scratch.at("damaged"));
     const Elf dll = read_elf(file);
-    const Symbols symbols(
-        [&](size_t /*kept*/) { return std::make_shared<const File>(file.path()); }, dll);
+    const Symbols symbols({[&] { return std::make_shared<const File>(file.path()); }}, dll);
     for (const Import& import : symbols.imports()) {
       REQUIRE((import.version != nullptr && contains(dll.needed, import.version->file)));
       std::ignore = symbols.address_of(import.name);

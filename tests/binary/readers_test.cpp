@@ -93,10 +93,10 @@ TEST_CASE("a file that shrinks between two reads, at any length, is read without
     scratch.write("a", whole);
     const auto file = std::make_shared<const File>(scratch.at("a"));
     const Elf elf = read_elf(*file);
-    const Symbols early([&](size_t /*kept*/) { return std::shared_ptr(file); }, elf);
+    const Symbols early({[&] { return std::shared_ptr(file); }}, elf);
     std::filesystem::resize_file(scratch.at("a"), size);
     REQUIRE(file->read(0, whole.size()).size() == size);
-    const Symbols late([&](size_t /*kept*/) { return std::shared_ptr(file); }, elf);
+    const Symbols late({[&] { return std::shared_ptr(file); }}, elf);
     for (const Symbols* symbols : {&early, &late}) {
       CHECK(symbols->imports().size() <= 1);
       CHECK_FALSE(symbols->defines("c"));

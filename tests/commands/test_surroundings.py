@@ -225,6 +225,17 @@ class Cures(LiveTest):
         self.assertIn(str(folder), cure(LIBRARY_PATH=folder))
 
 
+class Probe(LiveTest):
+    def test_its_own_rpath_does_not_steer_what_the_libraries_open(self):
+        """The system has a libresolv.so.2 too, which lacks this function."""
+        own = build("libresolv.so.2", "int from_the_path(void) { return 0; }")
+        source = "int from_the_path(void); int use(void) { return from_the_path(); }"
+        shutil.copy(own, self.lib / "libresolv.so.2")
+        shutil.copy(build("libcufft.so.11", source, [own]), self.lib / "libcufft.so.11")
+        ran = check("--gpus", "0", "--need", "cufft=11", environment=self.environment)
+        self.assertEqual((ran.exit_code, ran.codes), (0, []))
+
+
 class Kernel(LiveTest):
     def setUp(self):
         if SANITIZED:
@@ -253,12 +264,3 @@ class Kernel(LiveTest):
         report = json.loads(ran.stdout)
         self.assertEqual((ran.returncode, report["status"]), (2, "incomplete"))
         self.assertIn("no child process could be started", " ".join(report["not_checked"]))
-
-    def test_its_own_rpath_does_not_steer_what_the_libraries_open(self):
-        """The system has a libresolv.so.2 too, which lacks this function."""
-        own = build("libresolv.so.2", "int from_the_path(void) { return 0; }")
-        source = "int from_the_path(void); int use(void) { return from_the_path(); }"
-        shutil.copy(own, self.lib / "libresolv.so.2")
-        shutil.copy(build("libcufft.so.11", source, [own]), self.lib / "libcufft.so.11")
-        ran = check("--gpus", "0", "--need", "cufft=11", environment=self.environment)
-        self.assertEqual((ran.exit_code, ran.codes), (0, []))

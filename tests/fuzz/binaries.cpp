@@ -28,7 +28,7 @@ Elf read_all_of(std::string_view bytes) {
     must_hold(!elf.sound() || fits(segment.offset, segment.size, bytes.size()),
               "a sound file has whole segments");
   }
-  const Symbols symbols([&](size_t /*kept*/) { return std::shared_ptr(file); }, elf);
+  const Symbols symbols({[&] { return std::shared_ptr(file); }}, elf);
   must_hold(elf.sound() || !symbols.readable(), "only a sound file has symbols");
   size_t visited = 0;
   symbols.visit_imports([&](const Import& /*import*/) { ++visited; });
