@@ -29,12 +29,14 @@ void keep_from_dead_folders(Machine& machine, const Strings& hung_paths) {
 }
 
 /// run_check's RPATH is for its own start, and must not steer what NVIDIA's libraries open.
-Strings probe_command() {
-  const std::string program = program_path();
-  const Elf elf = read_elf(File(program));
-  Strings command{program, std::string(probe_argument)};
-  if (elf.rpath) command.insert(command.begin(), {elf.interpreter, "--inhibit-rpath", ""});
-  return command;
+/// The loader of an old glibc, such as 2.17, crashes on being told so; there the RPATH stays.
+Isolation isolation_in(const Environment& environment, std::chrono::milliseconds patience) {
+  const Strings direct{program_path(), std::string(probe_argument)};
+  const Elf elf = read_elf(File(direct.front()));
+  if (!elf.rpath) return {direct, environment, patience};
+  Strings without_rpath{elf.interpreter, "--inhibit-rpath", ""};
+  append(without_rpath, direct);
+  return {without_rpath, environment, patience, direct};
 }
 
 std::optional<Snapshot> open_snapshot(const std::string& path) {
@@ -221,7 +223,7 @@ void Session::probe(Trial& trial) const {
     for (const std::string& folder : machine_.avoided()) {
       safe = cured(safe, dropping(safe, safe.path_variable(), folder));
     }
-    run_isolated({probe_command(), safe.environment, options_.timeout()}, std::move(job), observed,
+    run_isolated(isolation_in(safe.environment, options_.timeout()), std::move(job), observed,
                  show);
   });
   if (shows_progress) show_on_one_line("");

@@ -1,6 +1,7 @@
 #include "probe/isolated.hpp"
 
 #include <cstdlib>
+#include <utility>
 
 #include "machine/json_fields.hpp"
 #include "support/lists.hpp"
@@ -58,6 +59,10 @@ void run_isolated(Isolation isolation, Job job, Observations& observed, const An
     if (progress.task >= job.tasks.size()) return;
 
     const StepFailure failure = failure_of(child, progress, isolation.patience);
+    if (failure.kind == FailureKind::not_started && !isolation.second_command.empty()) {
+      isolation.command = std::exchange(isolation.second_command, {});
+      continue;
+    }
     if (job.tasks[progress.task].kind == TaskKind::ask_nvml &&
         failure.kind != FailureKind::not_started) {
       observed.not_checked.push_back(

@@ -12,6 +12,7 @@ struct Isolation {
   Strings command;  ///< Starts a process that calls `serve_job`.
   Environment environment;
   std::chrono::milliseconds patience;  ///< For each call.
+  Strings second_command{};            ///< Where the first does not get as far as the job.
 };
 
 /// After a task that takes its child down, the remaining tasks go to a new one.
