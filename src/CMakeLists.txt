@@ -19,6 +19,9 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   endif()
 endif()
 
+# nlohmann-json's templates take longer to compile than any folder.
+set(users_of_json "/(snapshot|isolated|manifest)\\.cpp")
+
 # Adds a library of the sources that match the pattern, and that no earlier call has taken.
 function(add_part target type options pattern)
   set(sources ${unclaimed})
@@ -27,7 +30,7 @@ function(add_part target type options pattern)
   set(unclaimed ${unclaimed} PARENT_SCOPE)
 
   add_library(${target} ${type} ${sources} ${ARGN})
-  cuload_unity_by_folder(${target})
+  cuload_unity_by_folder(${target} "${users_of_json}")
   cuload_use_internals(${target})
   target_include_directories(${target} PUBLIC
     "$<BUILD_INTERFACE:${cuload_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")

@@ -22,15 +22,17 @@ set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSI
 set_source_files_properties(support/world.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(test_support PUBLIC support)
 target_link_libraries(test_support PUBLIC cuload_commands Catch2::Catch2)
-if(Catch2_VERSION VERSION_GREATER_EQUAL 3)
+if(TARGET Catch2::Catch2WithMain)
   target_link_libraries(test_support PUBLIC Catch2::Catch2WithMain)
+  set_source_files_properties(support/main.cpp PROPERTIES HEADER_FILE_ONLY ON)
 endif()
 
 # Each test case is a process of its own. PROPERTIES are CTest's.
 function(add_test_program name)
   cmake_parse_arguments(PARSE_ARGV 1 test "" "PREFIX" "SOURCES;PROPERTIES")
   add_executable(${name} ${test_SOURCES})
-  cuload_unity_by_folder(${name})
+  # The first folders read JSON, whose templates are slow to compile, and the others are small.
+  cuload_unity_by_folder(${name} "tests/(api|catalog|cli|dynload|probe)/" "tests/(machine|support|system|targets|fuzz)/")
   cuload_use_internals(${name})
   target_precompile_headers(${name} REUSE_FROM test_support)
   target_link_libraries(${name} PRIVATE test_support)

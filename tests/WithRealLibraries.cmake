@@ -37,6 +37,7 @@ function(add_release_tests name folder)
   target_include_directories(${name}_names SYSTEM PUBLIC "${folder}/include")
   set_target_properties(${name}_names PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_STANDARD 17 CXX_EXTENSIONS OFF)
   cuload_enable_warnings(${name}_names)
+  target_compile_options(${name}_names PRIVATE -O0)  # Thousands of functions, which only pass a call on.
   cuload_link(${name}_names PUBLIC DROP_IN ${libraries})
 
   file(GLOB sources CONFIGURE_DEPENDS real/*_test.cpp)
@@ -79,8 +80,11 @@ add_subdirectory(drop_in)
 add_subdirectory(real_driver)
 add_subdirectory(released)
 
-# Built here so that the warnings and clang-tidy reach it. Only bench/run runs it.
-add_subdirectory(../bench "${cuload_BINARY_DIR}/bench")
+# ./dev lint builds it here, so that the warnings and clang-tidy reach it. Only bench/run runs it.
+add_subdirectory(../bench "${cuload_BINARY_DIR}/bench" EXCLUDE_FROM_ALL)
+get_property(bench_targets DIRECTORY ../bench PROPERTY BUILDSYSTEM_TARGETS)
+add_custom_target(benchmarks)
+add_dependencies(benchmarks ${bench_targets})
 
 # Also compiled here, so that the warnings and clang-tidy reach it.
 add_library(consumer_core OBJECT consumer/core.cpp)

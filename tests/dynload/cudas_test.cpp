@@ -50,9 +50,9 @@ TEST_CASE(
   CHECK(cuload_result_status(result) == CULOAD_OK);
   CHECK(std::string(cuload_result_version(result)) == "12");
   CHECK_SAYS(cuload_result_message(result), "CUDA 13 cannot run here [driver-too-old]: ");
-  const auto json = nlohmann::json::parse(cuload_result_json(result));
-  CHECK(json.at(0).at("finding").at("code") == "driver-too-old");
-  CHECK(json.at(1).at("usable") == true);
+  const auto choices = nlohmann::json::parse(cuload_result_json(result));
+  CHECK(choices.at(0).at("finding").at("code") == "driver-too-old");
+  CHECK(choices.at(1).at("usable") == true);
   cuload_result_free(result);
 
   for (const auto& [cudas, status] :

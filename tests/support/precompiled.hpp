@@ -15,6 +15,4 @@
 #include <vector>
 
 #include "catch.hpp"
-#include "stack.hpp"
-#include "support/json.hpp"
 #include "world.hpp"

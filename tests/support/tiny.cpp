@@ -33,6 +33,14 @@ std::string kept(const Strings& recipe, std::string_view suffix, Maker make) {
   return output;
 }
 
+/// Many files differ only in how they are linked.
+std::string compiled(const std::string& source) {
+  return kept({source}, ".o", [&](const Scratch& scratch, const std::string& output) {
+    scratch.write("tiny.c", source + "\nint tiny_file;\n");
+    must_run({"cc", "-w", "-fPIC", "-c", "-o", output, scratch.at("tiny.c")});
+  });
+}
+
 Strings recipe_of(const Tiny& tiny) {
   return {tiny.soname, tiny.source, join(tiny.needs, " "), join(tiny.flags, " ")};
 }
@@ -66,9 +74,8 @@ std::string import_of_tiny_file(const std::string& dll) {
 }  // namespace
 
 std::string build(const Tiny& tiny) {
-  return kept(recipe_of(tiny), "", [&](const Scratch& scratch, const std::string& output) {
-    scratch.write("tiny.c", tiny.source + "\nint tiny_file;\n");
-    Strings command{"cc", "-w", "-fPIC", "-o", output, scratch.at("tiny.c")};
+  return kept(recipe_of(tiny), "", [&](const Scratch& /*scratch*/, const std::string& output) {
+    Strings command{"cc", "-fno-use-linker-plugin", "-o", output, compiled(tiny.source)};
     command.emplace_back("-Wl,--no-as-needed,--allow-shlib-undefined");
     if (!tiny.soname.empty()) {
       append(command, Strings{"-shared", "-nostdlib", "-Wl,-soname," + tiny.soname});

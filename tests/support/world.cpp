@@ -68,6 +68,32 @@ void World::remove_gpus() {
   observed = {};
 }
 
+void World::unload_module() {
+  for (const char* path : {"/sys/module", "/proc/driver", "/dev"}) remove(path);
+  remove(first_gpu + "/driver");
+  driver_answers(100);
+}
+
+void World::uninstall_driver() {
+  remove_matching(system_folder, "libcuda");
+  observed = {};
+}
+
+void World::move_cudnn_home(const std::string& folder) const {
+  remove_matching(toolkit_folder, "libcudnn");
+  put_cudnn(folder);
+  ldconfig();
+}
+
+std::string World::put_cudnn_wheel(Version version, int cuda) {
+  remove_matching(toolkit_folder, "libcudnn");
+  put_cudnn(venv_site + "/nvidia/cudnn/lib", version, cuda);
+  std::string folder =
+      record_wheel(text("nvidia-cudnn-cu{}", cuda), version.str() + ".21", "nvidia/cudnn/lib");
+  put_program({.needs = usual_needs, .flags = {runpath(folder)}});
+  return folder;
+}
+
 void World::put_driver(const std::string& folder, const std::string& version) const {
   remove_matching(folder, "libcuda.so");
   put(folder, {"libcuda.so.1", "", {"libc.so.6"}}, version);
@@ -224,6 +250,12 @@ Status World::status_when_fixed() const {
   Machine after = with(machine(), result().change);
   if (!after.observed.driver_works()) after.observed = {};
   return diagnose(after, target, {Level::files, Shell::bash, true}, package_rules()).report.status;
+}
+
+void World::expect_cured(const std::string& expected) const {
+  INFO(text_report());
+  CHECK(codes() == expected);
+  CHECK(status_when_fixed() == Status::pass);
 }
 
 }  // namespace cuload::testing

@@ -10,6 +10,7 @@ inline const std::string toolkit_folder = "/usr/local/cuda/lib64";
 inline const std::string home_cudnn = "/home/user/cudnn/lib";
 inline const std::string venv_site = "/home/user/venv/lib/python3.11/site-packages";
 inline const std::string conda_prefix = "/opt/conda/envs/ocr";
+inline const std::string first_gpu = "/sys/bus/pci/devices/0000:01:00.0";
 
 /// The codes of the findings that are at least this grave, in order, joined by spaces.
 std::string codes_in(const Report& report, Severity least = Severity::warning);
@@ -49,6 +50,14 @@ class World : public Scratch {
 
   void remove_matching(const std::string& folder, const std::string& prefix) const;
   void remove_gpus();
+  void unload_module();
+  void uninstall_driver();
+
+  /// Leaves cuDNN only in a folder where no loader looks.
+  void move_cudnn_home(const std::string& folder = home_cudnn) const;
+
+  /// Leaves cuDNN only in a wheel, which the program's RUNPATH names. Returns its folder.
+  std::string put_cudnn_wheel(Version version = {9, 10, 2}, int cuda = 12);
 
   /// What cuInit answers; the GPUs are then not listed.
   void driver_answers(int status);
@@ -69,6 +78,9 @@ class World : public Scratch {
 
   /// The status once the report's cure is carried out.
   [[nodiscard]] Status status_when_fixed() const;
+
+  /// Checks that the report has these codes, and that its cure works.
+  void expect_cured(const std::string& expected) const;
 
  private:
   mutable std::string replayed_;

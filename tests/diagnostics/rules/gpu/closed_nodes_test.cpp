@@ -1,0 +1,19 @@
+#include <unistd.h>
+
+#include "catch.hpp"
+#include "world.hpp"
+
+using namespace cuload;
+using namespace cuload::testing;
+
+TEST_CASE("device-permission-denied never advises chmod") {
+  World world;
+  world.driver_answers(100);
+  world.write("/etc/group", "video:x:44:\n");
+  const bool has_group = chown(world.at("/dev/nvidiactl").c_str(), 0, 44) == 0;
+  world.set_mode("/dev/nvidiactl", 0060);
+  const AsOrdinaryUser user;
+  CHECK(world.codes() == "device-permission-denied");
+  CHECK_OMITS(world.text_report(), "chmod");
+  if (has_group) CHECK_SAYS(world.text_report(), "sudo usermod -aG video");
+}
