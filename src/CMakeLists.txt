@@ -19,8 +19,10 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   endif()
 endif()
 
-# nlohmann-json's templates take longer to compile than any folder.
-set(users_of_json "/(snapshot|isolated|manifest)\\.cpp")
+# Small folders that share their headers are compiled together. So are the sources that read JSON,
+# whose templates take longer than any folder.
+set(compiled_together "src/(binary|catalog|support)/" "src/(machine|search)/" "src/(dynload|system|report/render_text)"
+    "src/(diagnostics/[a-z_]+\\.cpp|probe|targets/toolchain)" "/(snapshot|isolated|manifest)\\.cpp")
 
 # Adds a library of the sources that match the pattern, and that no earlier call has taken.
 function(add_part target type options pattern)
@@ -30,7 +32,7 @@ function(add_part target type options pattern)
   set(unclaimed ${unclaimed} PARENT_SCOPE)
 
   add_library(${target} ${type} ${sources} ${ARGN})
-  cuload_unity_by_folder(${target} "${users_of_json}")
+  cuload_unity_by_folder(${target} ${compiled_together})
   cuload_use_internals(${target})
   target_include_directories(${target} PUBLIC
     "$<BUILD_INTERFACE:${cuload_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")

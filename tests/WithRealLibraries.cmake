@@ -97,10 +97,14 @@ foreach(way find_package add_subdirectory)
   set_tests_properties("a project uses cuload through ${way}" PROPERTIES
     LABELS consumer TIMEOUT 1200 COST 100 ENVIRONMENT "CUDA_HOME=${CULOAD_TEST_CUDA}")
 endforeach()
+# One project keeps CMake's default generator. The others take this build's, which may be the quicker Ninja.
+set(same_generator "CMAKE_GENERATOR=${CMAKE_GENERATOR}")
+set_property(TEST "a project uses cuload through add_subdirectory" APPEND PROPERTY ENVIRONMENT "${same_generator}")
 
 function(add_project_test name script)
   add_test(NAME "${name}" COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/consumer/${script}" "${cuload_BINARY_DIR}" ${ARGN})
-  set_tests_properties("${name}" PROPERTIES LABELS consumer TIMEOUT 1200 COST 50 ENVIRONMENT "CUDA_HOME=${CULOAD_TEST_CUDA}")
+  set_tests_properties("${name}" PROPERTIES LABELS consumer TIMEOUT 1200 COST 50
+                       ENVIRONMENT "CUDA_HOME=${CULOAD_TEST_CUDA};${same_generator}")
 endfunction()
 # It builds three projects, so only ./dev test -C slow runs it.
 add_project_test("installed and exported libraries pass cuload on" exports CONFIGURATIONS slow)

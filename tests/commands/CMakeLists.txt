@@ -23,3 +23,5 @@ foreach(test IN LISTS tests)
   set_tests_properties("${name}" PROPERTIES LABELS commands TIMEOUT 600 ENVIRONMENT
     "RUN_CHECK=$<TARGET_FILE:run_check>;CULOAD_TEST_BUILD=${cuload_BINARY_DIR};CULOAD_SANITIZE=${CULOAD_SANITIZE}")
 endforeach()
+# It waits for dead mounts, so it starts first and not while a core is idle at the end.
+set_property(TEST "commands: surroundings" PROPERTY COST 100)
