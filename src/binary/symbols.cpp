@@ -16,12 +16,6 @@ constexpr unsigned object_type = 1;
 constexpr std::uint16_t version_index_bits = 0x7fff;
 constexpr unsigned first_version = 2;  // Below it, a symbol has none.
 
-std::uint32_t gnu_hash(std::string_view name) {
-  std::uint32_t hash = 5381;
-  for (const char letter : name) hash = hash * 33 + static_cast<unsigned char>(letter);
-  return hash;
-}
-
 std::uint32_t old_hash(std::string_view name) {
   std::uint32_t hash = 0;
   for (const char letter : name) {
@@ -35,7 +29,59 @@ bool is_defined(std::string_view symbols, size_t index) {
   return u16(symbols, index * symbol_size + 6) != 0;
 }
 
+/// The name of an import: where it starts in the file's table, and then in the copy that is kept.
+struct ImportName {
+  size_t symbol;
+  size_t start;
+  size_t size = 0;
+};
+
+/// Appends the names to `kept`, and makes them point there. Most of a library's names are of its
+/// exports, so only the stretches that hold these are read.
+void read_names(const File& file, const BinaryInfo::Tables& tables, std::vector<ImportName>& names,
+                std::string& kept) {
+  constexpr size_t usual_length = 256;
+  constexpr size_t gap_worth_a_call = 4096;
+  constexpr size_t longest_stretch = size_t{16} << 10;
+  std::vector<ImportName*> in_order;
+  in_order.reserve(names.size());
+  for (ImportName& name : names) in_order.push_back(&name);
+  std::sort(in_order.begin(), in_order.end(),
+            [](const ImportName* a, const ImportName* b) { return a->start < b->start; });
+
+  std::string stretch;
+  size_t stretch_start = 0;
+  for (size_t at = 0; at < in_order.size(); ++at) {
+    const size_t start = in_order[at]->start;
+    std::string_view name = string_at(stretch, start - stretch_start);
+    // Until the name ends inside the stretch, or the table ends.
+    for (size_t length = 0; start + name.size() >= stretch_start + stretch.size();) {
+      size_t last = at;
+      while (last + 1 < in_order.size() && in_order[last + 1]->start - start < longest_stretch &&
+             in_order[last + 1]->start - in_order[last]->start < gap_worth_a_call) {
+        ++last;
+      }
+      length = std::max(2 * length, in_order[last]->start - start + usual_length);
+      stretch_start = start;
+      file.read_into(stretch, tables.strings + start,
+                     std::min<size_t>(length, tables.strings_size - start));
+      name = string_at(stretch, 0);
+      if (stretch.size() < length) break;
+    }
+    // Names can overlap, so their sum has a limit too.
+    if (kept.size() + name.size() > limits::symbol_table_bytes) return;
+    *in_order[at] = {in_order[at]->symbol, kept.size(), name.size()};
+    kept += name;
+  }
+}
+
 }  // namespace
+
+std::uint32_t gnu_hash(std::string_view name) {
+  std::uint32_t hash = 5381;
+  for (const char letter : name) hash = hash * 33 + static_cast<unsigned char>(letter);
+  return hash;
+}
 
 Symbols::Symbols(Source source, const BinaryInfo& elf) : source_(std::move(source)), elf_(&elf) {
   if (!elf.sound()) return;
@@ -101,10 +147,10 @@ size_t Symbols::read_old_hash(const File& file) {
 }
 
 template <class Accept>
-bool Symbols::any_candidate(std::string_view name, Accept accept) const {
+bool Symbols::any_candidate(std::string_view name, std::uint32_t hash, Accept accept) const {
   if (buckets_.size() < 4) return false;
-  const std::uint32_t hash = is_gnu_ ? gnu_hash(name) : old_hash(name);
-  size_t index = u32(buckets_, hash % (buckets_.size() / 4) * 4);
+  if (!is_gnu_) hash = old_hash(name);
+  size_t index = u32(buckets_, size_t{hash % static_cast<std::uint32_t>(buckets_.size() / 4)} * 4);
   for (size_t steps = 0; index != 0 && index < count_ && steps < limits::hash_chain; ++steps) {
     // GNU's chain holds each symbol's hash, with the last bit marking the end; System V's, the
     // next.
@@ -118,13 +164,9 @@ bool Symbols::any_candidate(std::string_view name, Accept accept) const {
 const std::string& Symbols::strings() const {
   if (!strings_) {
     source_.count_kept(elf_->tables.strings_size);
-    strings_ = read_strings();
+    strings_ = source_.open()->read(elf_->tables.strings, elf_->tables.strings_size);
   }
   return *strings_;
-}
-
-std::string Symbols::read_strings() const {
-  return source_.open()->read(elf_->tables.strings, elf_->tables.strings_size);
 }
 
 /// A program also hashes the functions whose address it takes.
@@ -148,11 +190,11 @@ const SymbolVersion* Symbols::version_of(size_t index) const {
   return number < versions_.size() ? versions_[number] : nullptr;
 }
 
-bool Symbols::defines(std::string_view name, std::string_view version) const {
+bool Symbols::defines(std::string_view name, std::uint32_t hash, std::string_view version) const {
   if (pe_) return pe_->address_of(name).has_value();
   // It takes two buckets to tell the last bit of a hash.
   const bool hash_tells = hashes_only_exports() && buckets_.size() >= 8;
-  return any_candidate(name, [&](size_t index) {
+  return any_candidate(name, hash, [&](size_t index) {
     // As in glibc, a definition without a version satisfies any.
     const SymbolVersion* own = version.empty() ? nullptr : version_of(index);
     return (own == nullptr || own->name == version) &&
@@ -165,7 +207,7 @@ std::optional<std::uint64_t> Symbols::address_of(std::string_view name) const {
   const auto opened = source_.open();
   const File& file = *opened;
   std::string symbol;
-  const bool found = any_candidate(name, [&](size_t index) {
+  const bool found = any_candidate(name, gnu_hash(name), [&](size_t index) {
     symbol = file.read(elf_->tables.symbols + index * symbol_size, symbol_size);
     return is_defined(symbol, 0) &&
            string_at(file.read(elf_->tables.strings + u32(symbol, 0), name.size() + 1), 0) == name;
@@ -173,40 +215,37 @@ std::optional<std::uint64_t> Symbols::address_of(std::string_view name) const {
   return found ? std::optional(u64(symbol, 8)) : std::nullopt;
 }
 
-void Symbols::visit_elf_imports(std::string_view strings, const ImportVisitor& visit) const {
+std::vector<Import> Symbols::read_elf_imports() const {
   const size_t count = hashes_only_exports() ? std::min(first_hashed_, count_) : count_;
-  const std::string symbols = source_.open()->read(elf_->tables.symbols, count * symbol_size);
-  size_t letters = 0;  // Names can overlap, so their sum has a limit too.
-  for (size_t index = 1, visited = 0; index < count; ++index) {
-    const unsigned info = number_at<std::uint8_t>(symbols, index * symbol_size + 4);
-    if (is_defined(symbols, index) || info >> 4 != global_binding) continue;
-    const std::string_view name = string_at(strings, u32(symbols, index * symbol_size));
-    letters += name.size();
-    if (++visited > limits::imports || letters > limits::symbol_table_bytes) return;
-    // A name is empty where the file has shrunk since it was first read.
-    if (!name.empty()) visit({name, version_of(index), (info & 15) == object_type});
+  const auto file = source_.open();
+  const std::string symbols = file->read(elf_->tables.symbols, count * symbol_size);
+  const auto info_of = [&](size_t index) -> unsigned {
+    return number_at<std::uint8_t>(symbols, index * symbol_size + 4);
+  };
+  std::vector<ImportName> names;
+  for (size_t index = 1; index < count && names.size() < limits::imports; ++index) {
+    const size_t start = u32(symbols, index * symbol_size);
+    if (!is_defined(symbols, index) && info_of(index) >> 4 == global_binding &&
+        start < elf_->tables.strings_size) {
+      names.push_back({index, start});
+    }
   }
-}
-
-void Symbols::visit_imports(const ImportVisitor& visit) const {
-  if (count_ > 0 && !imports_) return visit_elf_imports(read_strings(), visit);
-  for (const Import& import : imports()) visit(import);
+  read_names(*file, elf_->tables, names, import_names_);
+  std::vector<Import> imports;
+  imports.reserve(names.size());
+  for (const ImportName& name : names) {
+    // A name is empty where the file has shrunk since it was first read.
+    if (name.size == 0) continue;
+    imports.push_back({std::string_view(import_names_).substr(name.start, name.size),
+                       version_of(name.symbol), (info_of(name.symbol) & 15) == object_type});
+  }
+  return imports;
 }
 
 const std::vector<Import>& Symbols::imports() const {
   if (imports_) return *imports_;
   std::vector<Import>& imports = imports_.emplace();
-  if (count_ > 0) {
-    // Most of a library's names are of its exports, and fresh memory costs more than a copy.
-    const std::string all_names = read_strings();
-    visit_elf_imports(all_names, [&](const Import& import) { imports.push_back(import); });
-    for (const Import& import : imports) import_names_ += import.name;
-    size_t at = 0;
-    for (Import& import : imports) {
-      import.name = std::string_view(import_names_).substr(at, import.name.size());
-      at += import.name.size();
-    }
-  }
+  if (count_ > 0) imports = read_elf_imports();
   source_.count_kept(import_names_.size() +
                      (pe_ ? pe_->imports.size() : imports.size()) * sizeof(Import));
   if (!pe_) return imports;

@@ -12,11 +12,14 @@
 
 namespace cuload::impl {
 
+std::uint32_t gnu_hash(std::string_view name);
+
 /// A symbol that a file takes from another. The views point into its Symbols and BinaryInfo.
 struct Import {
   std::string_view name;
   const SymbolVersion* version;  ///< Null where it asks for no version.
   bool is_data;                  ///< Data is bound at load time even where functions are lazy.
+  std::uint32_t hash = gnu_hash(name);  ///< One import may be sought in every library.
 };
 
 struct PeSymbols;
@@ -30,7 +33,6 @@ class Symbols {
     /// Hears of bytes that are to stay in memory, and may refuse by throwing.
     std::function<void(size_t)> count_kept = [](size_t /*bytes*/) {};
   };
-  using ImportVisitor = std::function<void(const Import&)>;
 
   /// `elf` must outlive this.
   Symbols(Source source, const BinaryInfo& elf);
@@ -44,12 +46,13 @@ class Symbols {
   /// Returns the imports that must be found: weak ones are left out.
   [[nodiscard]] const std::vector<Import>& imports() const;
 
-  /// The same, and keeps none of them in memory.
-  void visit_imports(const ImportVisitor& visit) const;
-
   /// An empty `version` asks for none. A library's GNU hash table answers by itself, so a name that
   /// has the 32-bit hash of a defined one counts as defined.
-  [[nodiscard]] bool defines(std::string_view name, std::string_view version = {}) const;
+  [[nodiscard]] bool defines(std::string_view name, std::string_view version = {}) const {
+    return defines(name, gnu_hash(name), version);
+  }
+  [[nodiscard]] bool defines(std::string_view name, std::uint32_t hash,
+                             std::string_view version) const;
 
   /// Returns the address of a symbol that the file defines.
   [[nodiscard]] std::optional<std::uint64_t> address_of(std::string_view name) const;
@@ -62,14 +65,13 @@ class Symbols {
   size_t read_old_hash(const File& file);
   [[nodiscard]] const std::string& strings() const;
   [[nodiscard]] bool hashes_only_exports() const;
-  [[nodiscard]] std::string read_strings() const;
   [[nodiscard]] std::string_view defined_name(size_t index, size_t longest) const;
   [[nodiscard]] const SymbolVersion* version_of(size_t index) const;
-  void visit_elf_imports(std::string_view strings, const ImportVisitor& visit) const;
+  [[nodiscard]] std::vector<Import> read_elf_imports() const;
 
   /// Offers `accept` each symbol that the hash table gives for the name, until it takes one.
   template <class Accept>
-  bool any_candidate(std::string_view name, Accept accept) const;
+  bool any_candidate(std::string_view name, std::uint32_t hash, Accept accept) const;
 
   Source source_;
   const BinaryInfo* elf_;

@@ -193,7 +193,11 @@ Entry Files::step(const Entry& from, const std::string& name, int& links_left) c
 const Entry& Files::entry(const std::string& path) const {
   // As a key, a path past the limit would only take memory.
   if (path.size() > limits::path_bytes) return entry("");
+  if (derived_->latest != nullptr && derived_->latest->first == path) {
+    return derived_->latest->second;
+  }
   if (const auto found = derived_->entries.find(path); found != derived_->entries.end()) {
+    derived_->latest = &*found;
     return found->second;
   }
   const auto follow = [&]() -> Entry {

@@ -131,6 +131,8 @@ class Files {
   struct Derived {
     FileCache::Table<Entry> entries;
     FileCache::Table<Strings> matches;
+    /// Questions about one path tend to come in a row, and comparing is cheaper than hashing.
+    const FileCache::Table<Entry>::value_type* latest = nullptr;
   };
 
   template <class Value, class Reader>

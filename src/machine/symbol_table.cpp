@@ -28,13 +28,11 @@ const Strings& SymbolTable::unmet_by(const SymbolTable& provider, const std::str
                                      std::string_view prefix) const {
   const auto [unmet, is_new] = unmet_.try_emplace({&provider, soname, prefix});
   if (!is_new) return unmet->second;
-  const auto judge = [&, &names = unmet->second](const Import& import) {
+  for (const Import& import : imports()) {
     const bool asked_of_it = import.version != nullptr ? import.version->file == soname
                                                        : is_function_of(import.name, prefix);
-    if (asked_of_it && !provider.may_define(import)) names.emplace_back(import.name);
-  };
-  if (whole_) whole_->visit_imports(judge);
-  for (const Import& import : imports_) judge(import);
+    if (asked_of_it && !provider.may_define(import)) unmet->second.emplace_back(import.name);
+  }
   return unmet->second;
 }
 

@@ -59,9 +59,10 @@ class SymbolTable {
 
   /// Returns true also where the table cannot be read: no alarm is raised on a guess.
   [[nodiscard]] bool may_define(const Import& import) const {
-    return !readable() ||
-           defines(import.name,
-                   import.version != nullptr ? std::string_view(import.version->name) : "");
+    const std::string_view version =
+        import.version != nullptr ? std::string_view(import.version->name) : "";
+    return !readable() || (whole_ ? whole_->defines(import.name, import.hash, version)
+                                  : defines(import.name, version));
   }
   [[nodiscard]] Strings defined_with_prefix(std::string_view prefix) const;
 

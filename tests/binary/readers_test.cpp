@@ -46,6 +46,25 @@ TEST_CASE("an ELF file's needs, symbols and constants") {
   CHECK(machine.binaries().constant(path, "find") == "find me");
 }
 
+TEST_CASE("imports are read whole, however long their names and however far apart") {
+  Strings wanted;
+  std::string source;
+  for (const size_t length : {1U, 255U, 256U, 257U, 5'000U, 40'000U}) {
+    // The linker stores a name that ends another inside that one.
+    for (const char* start : {"", "before_"}) {
+      const std::string& name = wanted.emplace_back(start + std::string(length, 'i'));
+      source += text("int {}(void); int {}{}(void) {{ return {}(); }}\n", name, start,
+                     std::string(length, 'e'), name);
+    }
+  }
+  const Machine machine("", {});
+  Strings found;
+  for (const Import& import : machine.binaries().symbols(build({"liba.so.1", source})).imports()) {
+    found.emplace_back(import.name);
+  }
+  CHECK_THAT(found, Catch::Matchers::UnorderedEquals(wanted));
+}
+
 TEST_CASE("GPU code is listed with its suffixes") {
   const std::vector<GpuCode> codes = read_gpu_code(File(sample("gnu")));
   REQUIRE(codes.size() == 3);

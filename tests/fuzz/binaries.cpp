@@ -29,10 +29,8 @@ BinaryInfo read_all_of(std::string_view bytes) {
   }
   const Symbols symbols({[&] { return std::shared_ptr(file); }}, elf);
   must_hold(elf.sound() || !symbols.readable(), "only a sound file has symbols");
-  size_t visited = 0;
-  symbols.visit_imports([&](const Import& /*import*/) { ++visited; });
-  must_hold(visited == symbols.imports().size(), "imports are the same both ways");
   for (const Import& import : symbols.imports()) {
+    must_hold(has_text(bytes, import.name), "an import's name is in the file");
     std::ignore =
         symbols.defines(import.name, import.version != nullptr ? import.version->name : "");
   }

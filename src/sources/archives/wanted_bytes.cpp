@@ -49,7 +49,7 @@ std::vector<ByteRange> wanted_parts(const File& binary) {
   const BinaryInfo header = read_binary(*file);
   const Symbols symbols({[&] { return std::shared_ptr<const File>(file); }}, header);
   std::ignore = symbols.defined_with_prefix(never_found);
-  symbols.visit_imports([](const Import& /*import*/) {});
+  std::ignore = symbols.imports();
   std::ignore = read_gpu_code(*file);
   std::ignore = find_constant(*file, never_found);
   // What cuload_link records, and the numbers that cuDNN exports.
