@@ -121,7 +121,7 @@ void first_calls() {
       return std::stod(lines_of(output_file).at(0));
     });
   }
-  for (const auto& [library, seconds] : fastest_of(15)) {
+  for (const auto& [library, seconds] : fastest_of(50)) {
     print_row("first call, over its dlopen: " + library, seconds * 1e3, "ms", 2);
   }
 }
@@ -136,7 +136,7 @@ void memory() {
 void checking() {
   add("files", run_check("files"));
   add("ldd", {"ldd", "./idle_linked"});
-  auto time = fastest_of(50);
+  auto time = fastest_of(300);
   print_ratio("run_check --level files / ldd", time["files"], time["ldd"], 0.5);
   print_row("run_check --level files, resident", run(run_check("files")).resident_megabytes, "MB",
             16);

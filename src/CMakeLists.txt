@@ -122,7 +122,7 @@ if(MINGW)
 elseif(APPLE)
   target_link_options(run_check PRIVATE LINKER:-dead_strip)
 elseif(NOT WIN32)
-  target_link_options(run_check PRIVATE LINKER:--gc-sections)
+  target_link_options(run_check PRIVATE LINKER:--gc-sections LINKER:-z,now)
   if(NOT CULOAD_SANITIZE)  # A sanitizer must see each throw.
     target_link_options(run_check PRIVATE -static-libstdc++ -static-libgcc)
   endif()

@@ -29,6 +29,12 @@ bool is_defined(std::string_view symbols, size_t index) {
   return u16(symbols, index * symbol_size + 6) != 0;
 }
 
+/// glibc neither adds to a released version nor takes from it, so the version stands for its
+/// symbols. GLIBC_PRIVATE makes no such promise.
+bool must_be_looked_up(const SymbolVersion* version) {
+  return version == nullptr || !version->name.starts_with("GLIBC_2");
+}
+
 /// The name of an import: where it starts in the file's table, and then in the copy that is kept.
 struct ImportName {
   size_t symbol;
@@ -129,11 +135,14 @@ size_t Symbols::read_gnu_hash(const File& file) {
   if (last < first_hashed_ || last > limits::symbols) return 0;
 
   // The table does not state its length: it ends with the chain of the last bucket.
-  chains_ =
-      file.read(buckets_at + bucket_count * 4, (last - first_hashed_ + limits::hash_chain) * 4);
-  size_t end = (last - first_hashed_) * 4;
-  while (end < chains_.size() && (u32(chains_, end) & 1) == 0) end += 4;
-  return end < chains_.size() ? first_hashed_ + end / 4 + 1 : 0;
+  constexpr size_t usual_chain = 32;
+  for (const size_t longest : {usual_chain, size_t{limits::hash_chain}}) {
+    file.read_into(chains_, buckets_at + bucket_count * 4, (last - first_hashed_ + longest) * 4);
+    for (size_t end = (last - first_hashed_) * 4; end < chains_.size(); end += 4) {
+      if ((u32(chains_, end) & 1) != 0) return first_hashed_ + end / 4 + 1;
+    }
+  }
+  return 0;
 }
 
 size_t Symbols::read_old_hash(const File& file) {
@@ -215,7 +224,8 @@ std::optional<std::uint64_t> Symbols::address_of(std::string_view name) const {
   return found ? std::optional(u64(symbol, 8)) : std::nullopt;
 }
 
-std::vector<Import> Symbols::read_elf_imports() const {
+std::vector<Import> Symbols::read_elf_imports(const VersionFilter& is_wanted,
+                                              std::string& kept) const {
   const size_t count = hashes_only_exports() ? std::min(first_hashed_, count_) : count_;
   const auto file = source_.open();
   const std::string symbols = file->read(elf_->tables.symbols, count * symbol_size);
@@ -226,17 +236,17 @@ std::vector<Import> Symbols::read_elf_imports() const {
   for (size_t index = 1; index < count && names.size() < limits::imports; ++index) {
     const size_t start = u32(symbols, index * symbol_size);
     if (!is_defined(symbols, index) && info_of(index) >> 4 == global_binding &&
-        start < elf_->tables.strings_size) {
+        start < elf_->tables.strings_size && is_wanted(version_of(index))) {
       names.push_back({index, start});
     }
   }
-  read_names(*file, elf_->tables, names, import_names_);
+  read_names(*file, elf_->tables, names, kept);
   std::vector<Import> imports;
   imports.reserve(names.size());
   for (const ImportName& name : names) {
     // A name is empty where the file has shrunk since it was first read.
     if (name.size == 0) continue;
-    imports.push_back({std::string_view(import_names_).substr(name.start, name.size),
+    imports.push_back({std::string_view(kept).substr(name.start, name.size),
                        version_of(name.symbol), (info_of(name.symbol) & 15) == object_type});
   }
   return imports;
@@ -245,7 +255,7 @@ std::vector<Import> Symbols::read_elf_imports() const {
 const std::vector<Import>& Symbols::imports() const {
   if (imports_) return *imports_;
   std::vector<Import>& imports = imports_.emplace();
-  if (count_ > 0) imports = read_elf_imports();
+  if (count_ > 0) imports = read_elf_imports(must_be_looked_up, import_names_);
   source_.count_kept(import_names_.size() +
                      (pe_ ? pe_->imports.size() : imports.size()) * sizeof(Import));
   if (!pe_) return imports;
@@ -256,6 +266,16 @@ const std::vector<Import>& Symbols::imports() const {
     imports.push_back({each.name, dll, false});
   }
   return imports;
+}
+
+std::vector<Import> Symbols::some_imports(const VersionFilter& is_wanted,
+                                          std::string& names) const {
+  if (count_ > 0 && !imports_) return read_elf_imports(is_wanted, names);
+  std::vector<Import> some;
+  for (const Import& import : imports()) {
+    if (is_wanted(import.version)) some.push_back(import);
+  }
+  return some;
 }
 
 Strings Symbols::defined_with_prefix(std::string_view prefix) const {

@@ -34,6 +34,8 @@ class Symbols {
     std::function<void(size_t)> count_kept = [](size_t /*bytes*/) {};
   };
 
+  using VersionFilter = std::function<bool(const SymbolVersion*)>;
+
   /// `elf` must outlive this.
   Symbols(Source source, const BinaryInfo& elf);
   Symbols(const Symbols&) = delete;
@@ -43,8 +45,14 @@ class Symbols {
   /// from it.
   [[nodiscard]] bool readable() const { return count_ > 0 || pe_; }
 
-  /// Returns the imports that must be found: weak ones are left out.
+  /// Returns the imports that must be looked up. Weak ones are left out, and so are those of a
+  /// released version of glibc's, which the version answers for.
   [[nodiscard]] const std::vector<Import>& imports() const;
+
+  /// Returns the imports of some versions, and keeps none in memory. Their names may lie in
+  /// `names`.
+  [[nodiscard]] std::vector<Import> some_imports(const VersionFilter& is_wanted,
+                                                 std::string& names) const;
 
   /// An empty `version` asks for none. A library's GNU hash table answers by itself, so a name that
   /// has the 32-bit hash of a defined one counts as defined.
@@ -67,7 +75,8 @@ class Symbols {
   [[nodiscard]] bool hashes_only_exports() const;
   [[nodiscard]] std::string_view defined_name(size_t index, size_t longest) const;
   [[nodiscard]] const SymbolVersion* version_of(size_t index) const;
-  [[nodiscard]] std::vector<Import> read_elf_imports() const;
+  [[nodiscard]] std::vector<Import> read_elf_imports(const VersionFilter& is_wanted,
+                                                     std::string& kept) const;
 
   /// Offers `accept` each symbol that the hash table gives for the name, until it takes one.
   template <class Accept>

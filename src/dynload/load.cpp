@@ -66,16 +66,6 @@ void log_warnings(const Machine& machine, const Resolution& found) {
   }
 }
 
-/// A tracer may take itself out of the variable, so that is read as it was at the start.
-std::string preloads_of(const Machine& machine) {
-  const auto at_start = startup_environment();
-  std::string list = machine.files.contents("/etc/ld.so.preload");
-  for (const auto& [name, value] : at_start ? *at_start : machine.variables.all) {
-    if (name == preload_variable) list += value;
-  }
-  return std::string(trim(list));
-}
-
 /// The last file is the library itself. Stops at the first that does not load.
 Module open_all(const Strings& files, bool is_global) {
   Module module;
@@ -115,7 +105,8 @@ const LoadedLibrary* search_and_open(const NeedSet& wanted,
   log_search(machine, resolution);
   if (resolved.files.empty()) return fail(resolution, library);
   // A preloaded library finds the real function with RTLD_NEXT, which sees only the global scope.
-  std::string preloads = preloads_of(machine);
+  std::string preloads(
+      trim(machine.files.contents("/etc/ld.so.preload") + machine.process->preloads));
   const bool is_global = !preloads.empty();
   // A library of the user's own needs the driver only if it brings in some of NVIDIA's.
   if (library.role != Role::driver && (is_nvidias || resolved.files.size() > 1)) {

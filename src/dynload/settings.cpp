@@ -69,8 +69,10 @@ Machine process_machine() {
   machine.process = ProcessFacts{program_path(), own_module_path(), mapped_modules(),
                                  current_directories(), is_privileged()};
   machine.process->file_names = Locked<Overrides>()->file_names;
+  machine.process->preloads = machine.variables.get(preload_variable);
   if (auto at_start = startup_environment()) {
     machine.variables.path_at_start = (*at_start)["LD_LIBRARY_PATH"];
+    machine.process->preloads = (*at_start)[std::string(preload_variable)];
   }
   return machine;
 }

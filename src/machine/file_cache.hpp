@@ -43,16 +43,16 @@ struct FileCache {
   }
   size_t bytes_kept = 0;
 
-  /// Questions about one file tend to come in a row, so the latest stays open.
+  /// Questions about one file tend to come in a row, so the latest files stay open.
   std::shared_ptr<const File> open(const std::string& path) {
-    if (!latest || latest_path != path) {
-      latest = path.empty() ? std::make_shared<const File>("") : source->open(path);
-      latest_path = path;
-    }
-    return latest;
+    if (const auto found = open_files.find(path); found != open_files.end()) return found->second;
+    auto file = path.empty() ? std::make_shared<const File>("") : source->open(path);
+    if (open_files.size() >= most_open_files) open_files.clear();
+    open_files.emplace(path, file);
+    return file;
   }
-  std::shared_ptr<const File> latest;
-  std::string latest_path;
+  Table<std::shared_ptr<const File>> open_files;
+  size_t most_open_files = 1;
 
   /// Each absent file is looked for by itself, so that a snapshot records that it is absent.
   bool is_thorough = false;

@@ -153,7 +153,7 @@ std::string Files::name_as_stored(const std::string& folder, const std::string& 
 }
 
 bool Files::is_root(const std::string& path) const {
-  return path == parent_of(path) ||
+  return (path.size() <= 3 && path == parent_of(path)) ||
          (platform_->has_drives && path.starts_with("//") && words(path, "/").size() == 2);
 }
 

@@ -89,6 +89,9 @@ class Files {
   /// Makes these real paths seem absent, and touches none of them.
   void hide(const Strings& real_paths);
 
+  /// Saves opening a file again, for a process whose descriptors are cuload's own to spend.
+  void keep_files_open(size_t most) { cache_->most_open_files = most; }
+
   /// Keeps away from a folder that would hang whoever touches it.
   void avoid(const std::string& folder);
   [[nodiscard]] const Strings& avoided() const { return avoided_; }

@@ -19,6 +19,7 @@ struct ProcessFacts {
   std::map<std::string, std::string, std::less<>> directories;  ///< From set_directory.
   bool is_privileged = false;
   decltype(directories) file_names{};  ///< From add_file_name; spaces separate them.
+  std::string preloads{};  ///< LD_PRELOAD at the start, since a tracer may take itself out of it.
 };
 
 /// What Windows tells through its own calls, and Linux through files.

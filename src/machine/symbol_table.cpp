@@ -28,7 +28,11 @@ const Strings& SymbolTable::unmet_by(const SymbolTable& provider, const std::str
                                      std::string_view prefix) const {
   const auto [unmet, is_new] = unmet_.try_emplace({&provider, soname, prefix});
   if (!is_new) return unmet->second;
-  for (const Import& import : imports()) {
+  const auto may_be_asked = [&](const SymbolVersion* version) {
+    return version != nullptr ? version->file == soname : !prefix.empty();
+  };
+  std::string names;
+  for (const Import& import : whole_ ? whole_->some_imports(may_be_asked, names) : imports_) {
     const bool asked_of_it = import.version != nullptr ? import.version->file == soname
                                                        : is_function_of(import.name, prefix);
     if (asked_of_it && !provider.may_define(import)) unmet->second.emplace_back(import.name);

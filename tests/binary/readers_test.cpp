@@ -65,6 +65,18 @@ TEST_CASE("imports are read whole, however long their names and however far apar
   CHECK_THAT(found, Catch::Matchers::UnorderedEquals(wanted));
 }
 
+TEST_CASE("a released version of glibc's answers for its symbols, and no other version does") {
+  const auto imports_of_version = [](const char* version) {
+    const std::string provider = build({version, "int b;", {}, {versioned}});
+    const std::string user =
+        build({"liba.so.1", "extern int b; int a(void) { return b; }", {provider}});
+    return Machine("", {}).binaries().symbols(user).imports().size();
+  };
+  CHECK(imports_of_version("GLIBC_2.17") == 0);
+  CHECK(imports_of_version("GLIBC_PRIVATE") == 1);
+  CHECK(imports_of_version("GLIBCXX_3.4") == 1);
+}
+
 TEST_CASE("GPU code is listed with its suffixes") {
   const std::vector<GpuCode> codes = read_gpu_code(File(sample("gnu")));
   REQUIRE(codes.size() == 3);
