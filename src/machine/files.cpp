@@ -261,10 +261,11 @@ bool Files::may_hold(const std::string& folder, std::string_view name) const {
   // A listing costs as much as dozens of questions, so a short search does without.
   constexpr size_t questions_before_listing = 400;
   if (assumed_ || !may_cut_corners() || platform_->ignores_case || has_text(name, "/") ||
-      ++cache_->names_asked <= questions_before_listing) {
+      found.node.size > small_folder_bytes ||
+      (++cache_->names_asked <= questions_before_listing &&
+       !cache_->folders.contains(found.real_path))) {
     return true;
   }
-  if (found.node.size > small_folder_bytes) return true;
   const Strings& names = listing(found.real_path);
   if (names.size() >= limits::folder_names) return true;
   // A folder may be closed to listing, and a file system may ignore case.
