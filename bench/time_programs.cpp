@@ -190,14 +190,15 @@ void packages() {
 }
 
 void snapshots() {
-  for (const char* level : {"load", "files"}) {
+  // A snapshot reads all of NVIDIA's files at any level, and a check of files only those it needs.
+  for (const auto& [level, limit] : {std::pair("load", 5), std::pair("files", 0)}) {
     Strings snapshot = run_check(level);
     snapshot.insert(snapshot.end(), {"snapshot", "-o", "-"});
     add("check", run_check(level), lines_of("fixtures/conda.env"));
     add("snapshot", snapshot, lines_of("fixtures/conda.env"));
     auto time = fastest_of(7);
     print_ratio(std::string("snapshot / check, 100 environments, ") + level, time["snapshot"],
-                time["check"], 5);
+                time["check"], limit);
   }
 }
 

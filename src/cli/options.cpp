@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 #include <cuload/cuload.hpp>
+#include <span>
 #include <sstream>
 
 #include "catalog/findings.hpp"
@@ -250,6 +251,68 @@ void warn_of_unused(const CLI::App& app, const Options& options) {
   }
 }
 
+struct CommandRow {
+  const char* name;
+  Command command;
+  const char* description;
+  const char* subject = nullptr;  ///< The name of an argument that it needs.
+  const char* example = nullptr;
+};
+
+constexpr CommandRow command_rows[] = {
+    {"why", Command::why, "List every place searched for a library, with each copy's fate",
+     "library", "Such as cudnn, cudnn=8, or cuda for the driver"},
+    {"find", Command::find,
+     "Print the path of a library, a header, libdevice or a program of the toolkit", "name",
+     "Such as cudnn, cuda_runtime.h, cudart_static, libdevice or nvcc"},
+    {"env", Command::env, "Print the changes of the environment that cure this machine"},
+    {"exec", Command::exec, "Run a command, given after --, with those changes"},
+    {"explain", Command::explain, "Describe a finding, list them all, or explain a log"},
+    {"advise", Command::advise,
+     "List the builds of a framework that fit, with their install commands", "framework",
+     "Such as torch, or paddle==2.6.1.post117 to decode that build"},
+    {"snapshot", Command::snapshot, "Save what is known of this machine to the file that -o names"},
+    {"compare", Command::compare, "Show how the machines of several snapshots differ"},
+};
+
+void add_explain_options(CLI::App& explain, Options& options) {
+  auto* code = explain.add_option("code", options.subject, "Such as library-not-on-search-path");
+  auto* log =
+      explain
+          .add_option(
+              "--log", options.log,
+              "Read this traceback or log, and check for its fault; - is the standard input")
+          ->type_name("FILE")
+          ->check(refuse_empty)
+          ->excludes(code);
+  explain
+      .add_flag(
+          "--log-only", options.log_only,
+          "Judge by the log alone, for a machine that is not this one, and answer in Markdown")
+      ->needs(log);
+  explain.add_flag("--markdown", options.as_markdown,
+                   "Print the page that describes every finding");
+}
+
+/// Setting up every command is a noticeable share of a quick check, so only the help gets them all.
+void add_commands(CLI::App& app, Options& options, std::span<const std::string> typed) {
+  const bool wants_help =
+      any_where(typed, [](const std::string& word) { return fits_any(word, "-h* --help*"); });
+  for (const CommandRow& row : command_rows) {
+    if (!wants_help && !contains(typed, row.name)) continue;
+    CLI::App* command = app.add_subcommand(row.name, row.description)
+                            ->callback([&options, &row] { options.command = row.command; })
+                            ->footer("The options of run_check --help apply here too.");
+    if (row.subject != nullptr) {
+      command->add_option(row.subject, options.subject, row.example)->required();
+    }
+    if (row.command == Command::explain) add_explain_options(*command, options);
+    if (row.command == Command::compare) {
+      command->add_option("snapshots", options.snapshots, "Files, or folders of them")->required();
+    }
+  }
+}
+
 }  // namespace
 
 std::variant<Options, int> parse_options(const Strings& arguments) {
@@ -262,53 +325,10 @@ std::variant<Options, int> parse_options(const Strings& arguments) {
   add_machine_options(app, options);
   add_output_options(app, options);
 
-  const auto add_command = [&](const char* name, Command command, const char* description) {
-    return app.add_subcommand(name, description)
-        ->callback([&options, command] { options.command = command; })
-        ->footer("The options of run_check --help apply here too.");
-  };
-  add_command("why", Command::why, "List every place searched for a library, with each copy's fate")
-      ->add_option("library", options.subject, "Such as cudnn, cudnn=8, or cuda for the driver")
-      ->required();
-  add_command("find", Command::find,
-              "Print the path of a library, a header, libdevice or a program of the toolkit")
-      ->add_option("name", options.subject,
-                   "Such as cudnn, cuda_runtime.h, cudart_static, libdevice or nvcc")
-      ->required();
-  add_command("env", Command::env, "Print the changes of the environment that cure this machine");
-  add_command("exec", Command::exec, "Run a command, given after --, with those changes");
-  CLI::App* explain = add_command("explain", Command::explain,
-                                  "Describe a finding, list them all, or explain a log");
-  auto* code = explain->add_option("code", options.subject, "Such as library-not-on-search-path");
-  auto* log =
-      explain
-          ->add_option(
-              "--log", options.log,
-              "Read this traceback or log, and check for its fault; - is the standard input")
-          ->type_name("FILE")
-          ->check(refuse_empty)
-          ->excludes(code);
-  explain
-      ->add_flag(
-          "--log-only", options.log_only,
-          "Judge by the log alone, for a machine that is not this one, and answer in Markdown")
-      ->needs(log);
-  explain->add_flag("--markdown", options.as_markdown,
-                    "Print the page that describes every finding");
-  add_command("advise", Command::advise,
-              "List the builds of a framework that fit, with their install commands")
-      ->add_option("framework", options.subject,
-                   "Such as torch, or paddle==2.6.1.post117 to decode that build")
-      ->required();
-  add_command("snapshot", Command::snapshot,
-              "Save what is known of this machine to the file that -o names");
-  add_command("compare", Command::compare, "Show how the machines of several snapshots differ")
-      ->add_option("snapshots", options.snapshots, "Files, or folders of them")
-      ->required();
-
   // What follows -- is another program's, so the parser must not see it.
   const auto end = std::find(arguments.begin() + 1, arguments.end(), "--");
   if (end != arguments.end()) options.program.assign(end + 1, arguments.end());
+  add_commands(app, options, {arguments.begin() + 1, end});
   try {
     app.parse(Strings(std::make_reverse_iterator(end), arguments.rend() - 1));
     check_combination(options);

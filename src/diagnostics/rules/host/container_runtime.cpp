@@ -101,8 +101,9 @@ std::optional<Finding> container_runtime_fault(const Machine& machine) {
 }
 
 Diagnoses container_host(const Context& context) {
+  if (context.target.gpus == 0) return {};
   std::optional<Finding> finding = container_runtime_fault(context.machine);
-  if (!finding || context.target.gpus == 0) return {};
+  if (!finding) return {};
   // A host with no CUDA of its own has its GPU for containers. Elsewhere they are beside the point.
   const bool serves_containers =
       std::holds_alternative<StatedNeeds>(context.target.subject) &&
