@@ -58,11 +58,15 @@ Strings sites_of_version(const Machine& machine, const std::string& prefix,
     });
   } else {
     // This saves listing /usr/lib.
-    for (const std::string_view pattern : machine.platform().site_folders) {
-      for (const std::string& name : names) {
-        add_sites(machine, prefix, replace_all(std::string(pattern), "python*", name), sites);
+    sites = machine.files.matches(key_of(prefix, "sites of " + versioned), [&] {
+      Strings found;
+      for (const std::string_view pattern : machine.platform().site_folders) {
+        for (const std::string& name : names) {
+          add_sites(machine, prefix, replace_all(std::string(pattern), "python*", name), found);
+        }
       }
-    }
+      return found;
+    });
   }
   // Beside Debian's Python, a site-packages under local belongs to one that was built by hand.
   if (any_where(sites, [](const std::string& site) { return site.ends_with("/dist-packages"); })) {
@@ -166,9 +170,10 @@ Strings installed_sites(const Machine& machine, const std::string& prefix,
 
 /// Returns the activated environment if no interpreter outranks it, else an empty string.
 std::string deciding_prefix(const Machine& machine) {
+  const std::string prefix = machine.python.empty() ? activated_prefix(machine) : "";
   const bool is_outranked =
-      !machine.python.empty() || (machine.path_chooses_python && !python_on_path(machine).empty());
-  return is_outranked ? "" : activated_prefix(machine);
+      !prefix.empty() && machine.path_chooses_python && !python_on_path(machine).empty();
+  return is_outranked ? "" : prefix;
 }
 
 }  // namespace
