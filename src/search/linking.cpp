@@ -170,6 +170,25 @@ bool is_same_release(const Machine& machine, const std::string& one, const std::
   return version.known() && version == exported_version(machine, other);
 }
 
+bool is_runtime_of_host(const BinaryInfo& elf) {
+  return any_where(elf.defined_versions, [](const SymbolVersion& version) {
+    return any_where(host_version_families,
+                     [&](const auto& family) { return version.name.starts_with(family.first); });
+  });
+}
+
+/// Files of the C and C++ runtimes that lie in one folder come from one distribution, so the
+/// versions that they ask of each other answer for the symbols.
+bool is_among_its_own(const PredictedProcess& process, ObjectId id) {
+  const Machine& machine = process.machine();
+  const auto folder_of = [&](ObjectId each) {
+    return parent_of(machine.files.entry(process.objects[each].path).real_path);
+  };
+  return is_runtime_of_host(machine.binaries().header(process.objects[id].path)) &&
+         !any_where(process.objects[id].dependencies,
+                    [&](ObjectId each) { return folder_of(each) != folder_of(id); });
+}
+
 void add_faults_among_nvidia(const PredictedProcess& process, ObjectId id,
                              std::vector<Fault>& faults) {
   const Machine& machine = process.machine();
@@ -190,6 +209,7 @@ void add_faults_among_nvidia(const PredictedProcess& process, ObjectId id,
 }
 
 void add_symbol_faults(const PredictedProcess& process, ObjectId id, std::vector<Fault>& faults) {
+  if (is_among_its_own(process, id)) return;
   const Machine& machine = process.machine();
   const std::string& file = process.objects[id].path;
   Scope scope(process, id);
