@@ -19,10 +19,10 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   endif()
 endif()
 
-# Small folders that share their headers are compiled together. So are the sources that read JSON,
+# Folders that share their headers are compiled together. So are the sources that read JSON,
 # whose templates take longer than any folder.
 set(compiled_together "src/(binary|catalog|support)/" "src/(machine|search)/" "src/(dynload|system|report/render_text)"
-    "src/(diagnostics/[a-z_]+\\.cpp|probe|targets/toolchain)" "/(snapshot|isolated|manifest)\\.cpp")
+    "src/(diagnostics/[a-z_]+\\.cpp|diagnostics/fixes|probe|targets)" "src/(snapshot|sources)/" "/(snapshot|isolated|manifest)\\.cpp")
 
 # Adds a library of the sources that match the pattern, and that no earlier call has taken.
 function(add_part target type options pattern)

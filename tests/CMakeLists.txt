@@ -31,8 +31,9 @@ endif()
 function(add_test_program name)
   cmake_parse_arguments(PARSE_ARGV 1 test "" "PREFIX" "SOURCES;PROPERTIES")
   add_executable(${name} ${test_SOURCES})
-  # The first folders read JSON, whose templates are slow to compile, and the others are small.
-  cuload_unity_by_folder(${name} "tests/(api|catalog|cli|dynload|probe)/" "tests/(machine|support|system|targets|fuzz)/")
+  # The first folders read JSON, whose templates are slow to compile. The rules' tests change most, so they stay apart.
+  cuload_unity_by_folder(${name} "tests/(api|catalog|cli|dynload|probe)/"
+    "tests/(binary|diagnostics/[a-z_]+\\.cpp|diagnostics/fixes|machine|search|support|system|targets|fuzz)")
   cuload_use_internals(${name})
   target_precompile_headers(${name} REUSE_FROM test_support)
   target_link_libraries(${name} PRIVATE test_support)
