@@ -33,9 +33,11 @@ int exit_code_of(const Report& report, const Options& options) {
 }
 
 int check_command(const Options& options) {
-  Session session(options);
-  session.prepare({}, Level::compute);
-  const Report report = session.judge({.warn_for_ordinary_programs = true}).report;
+  // The session is never freed: the process is about to end, and would only be slower for it.
+  static Session* session = nullptr;
+  session = new Session(options);
+  session->prepare({}, Level::compute);
+  const Report report = session->judge({.warn_for_ordinary_programs = true}).report;
   const std::string output = formatted(report, options);
   // Annotations count only on standard output.
   const bool for_github = options.format == "github";
