@@ -65,8 +65,8 @@ TEST_CASE("a failed load enters no network or FUSE mount that its search does no
 TEST_CASE("a crowded home costs a failed load a bounded number of looks") {
   HostWorld world;
   world.put_cudnn(home_cudnn);
-  const auto looks_with = [&](int folders) {
-    for (int index = 0; index < folders; ++index) world.folder(text("/home/user/a{}/lib", index));
+  const auto looks_with = [&](int count) {
+    for (int index = 0; index < count; ++index) world.folder(text("/home/user/a{}/lib", index));
     CHECK_SAYS(world.explained().summary, "is installed in " + home_cudnn);
     return world.source->touched.size();
   };
