@@ -140,7 +140,9 @@ Session::Session(const Options& options)
       machine_(snapshot_              ? snapshot_->machine
                : options.root.empty() ? Machine::live()
                                       : open_root(options, left_out_)) {
-  if (!machine_.files.is_image()) machine_.files.keep_files_open(files_of_a_usual_check);
+  if (!machine_.files.is_image() && has_descriptors_to_spare(files_of_a_usual_check)) {
+    machine_.files.keep_files_open(files_of_a_usual_check);
+  }
   if (!options.root.empty()) point_out_host_paths(machine_, options);
   for (const std::string& assignment : options.assignments) {
     const size_t equals = assignment.find('=');

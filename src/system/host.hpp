@@ -55,6 +55,9 @@ void prepare_console();
 /// For programs only.
 void prepare_heap();
 
+/// Returns whether this many files can stay open, and leave room for as many again.
+bool has_descriptors_to_spare(size_t count);
+
 /// False where there is no fork, or no memory to note the handlers.
 bool call_around_fork(void (*before)(), void (*in_parent)(), void (*in_child)()) noexcept;
 

@@ -151,6 +151,25 @@ class Harmless(CappedTest):
             self.box.write(f"{self.box.system}/{name}", elf(name, [other, name, "libcudart.so.12"]))
         self.assertEqual(self.check_library(needed=["liba.so"]).codes, [])
 
+    def test_few_descriptors_are_enough_for_many_files(self):
+        names = ["libcudart.so.12", *(f"lib{index}.so" for index in range(50))]
+        for name in names:
+            self.box.write(f"/many/{name}", elf(name))
+        self.box.write("/many/libtop.so", elf(needed=names, runpath="$ORIGIN"))
+        for limit, taken in ((20, 0), (200, 180)):
+
+            def crowd(limit=limit, taken=taken):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (limit, limit))
+                for number in range(3, taken):
+                    os.dup2(0, number)
+
+            ran = run_check(
+                *("--for", self.box.at("/many/libtop.so"), "--gpus", "0", "--level", "files"),
+                preexec_fn=crowd,
+                close_fds=False,
+            )
+            self.assertEqual((ran.exit_code, ran.errors), (0, ""), ran.output)
+
     def test_tables_past_their_limits_are_damage(self):
         for needed in (
             [f"lib{index}.so" for index in range(1025)],
