@@ -6,6 +6,7 @@
 #include "binary/loader_cache.hpp"
 #include "binary/symbols.hpp"
 #include "readers.hpp"
+#include "support/lists.hpp"
 
 namespace cuload::testing {
 namespace {
@@ -29,7 +30,13 @@ BinaryInfo read_all_of(std::string_view bytes) {
   }
   const Symbols symbols({[&] { return std::shared_ptr(file); }}, elf);
   must_hold(elf.sound() || !symbols.readable(), "only a sound file has symbols");
+  std::string names;
+  const std::vector<Import> unversioned =
+      symbols.some_imports([](const SymbolVersion* version) { return version == nullptr; }, names);
   for (const Import& import : symbols.imports()) {
+    must_hold(import.version != nullptr ||
+                  any_where(unversioned, [&](const Import& each) { return each.name == import.name; }),
+              "an import is found both ways");
     must_hold(has_text(bytes, import.name), "an import's name is in the file");
     std::ignore =
         symbols.defines(import.name, import.version != nullptr ? import.version->name : "");
