@@ -28,14 +28,13 @@ std::vector<CacheEntry> read_entries(std::string_view bytes, const Layout layout
   if (end > bytes.size() || name.empty()) return entries;
   for (size_t at = layout.entries_at; at < end; at += layout.entry_size) {
     // Nearly every name starts with "lib", and few end in the same place.
-    const std::string_view entry(bytes.data() + at, layout.entry_size);
-    const std::uint64_t start = u32(entry, 4);
+    const std::uint64_t start = u32({bytes.data() + at + 4, 4}, 0);
     const std::uint64_t past = start + name.size();
     if (past >= strings.size() || strings[past] != '\0' || strings[past - 1] != name.back() ||
         strings.substr(start, name.size()) != name) {
       continue;
     }
-
+    const std::string_view entry = bytes.substr(at, layout.entry_size);
     entries.push_back({string_at(strings, u32(entry, 8), limits::path_bytes),
                        (u32(entry, 0) >> 8) & 0xff, u64(entry, 16) != 0});
     if (entries.size() == limits::cache_entries_of_a_name) break;

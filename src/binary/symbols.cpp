@@ -84,8 +84,15 @@ void read_names(const File& file, const BinaryInfo::Tables& tables, std::vector<
 }  // namespace
 
 std::uint32_t gnu_hash(std::string_view name) {
+  const auto letter = [&](size_t at) -> std::uint32_t { return static_cast<unsigned char>(name[at]); };
   std::uint32_t hash = 5381;
-  for (const char letter : name) hash = hash * 33 + static_cast<unsigned char>(letter);
+  size_t at = 0;
+  // C++ names are long, and four letters at a time need not wait for each other.
+  for (; at + 4 <= name.size(); at += 4) {
+    hash = hash * (33 * 33 * 33 * 33) + letter(at) * (33 * 33 * 33) + letter(at + 1) * (33 * 33) +
+           letter(at + 2) * 33 + letter(at + 3);
+  }
+  for (; at < name.size(); ++at) hash = hash * 33 + letter(at);
   return hash;
 }
 
@@ -270,9 +277,14 @@ const std::vector<Import>& Symbols::imports() const {
 
 std::vector<Import> Symbols::some_imports(const VersionFilter& is_wanted,
                                           std::string& names) const {
-  if (count_ > 0 && !imports_) return read_elf_imports(is_wanted, names);
+  return count_ > 0 && !imports_ ? read_elf_imports(is_wanted, names)
+                                 : imports_among(imports(), is_wanted);
+}
+
+std::vector<Import> imports_among(const std::vector<Import>& imports,
+                                  const Symbols::VersionFilter& is_wanted) {
   std::vector<Import> some;
-  for (const Import& import : imports()) {
+  for (const Import& import : imports) {
     if (is_wanted(import.version)) some.push_back(import);
   }
   return some;

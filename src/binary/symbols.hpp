@@ -98,4 +98,8 @@ class Symbols {
   mutable std::string import_names_;
 };
 
+/// Returns those of the imports whose version is wanted.
+std::vector<Import> imports_among(const std::vector<Import>& imports,
+                                  const Symbols::VersionFilter& is_wanted);
+
 }  // namespace cuload::impl

@@ -296,12 +296,14 @@ constexpr Library libraries[] = {
 /// The releases that `cuda` stands for, newest first. One past the tables stands for itself.
 std::vector<Version> releases_matching(Version cuda) {
   std::vector<Version> releases;
+  releases.reserve(all_toolkits().size());
   for (const Toolkit& toolkit : all_toolkits()) {
     const bool same_major = !cuda.known() || cuda.major == toolkit.cuda.major;
     if (same_major && (cuda.minor < 0 || cuda.minor == toolkit.cuda.minor)) {
-      releases.insert(releases.begin(), toolkit.cuda);
+      releases.push_back(toolkit.cuda);
     }
   }
+  std::reverse(releases.begin(), releases.end());
   if (releases.empty()) releases.push_back({cuda.major, std::max(cuda.minor, 0)});
   return releases;
 }
@@ -378,11 +380,8 @@ Strings file_names(const Library& library, Version cuda, int major, const Platfo
     for (const Naming& naming : library.namings) {
       if (release < naming.first_cuda || release > naming.last_cuda) continue;
       // Most names are the same for every minor.
-      if (!has_text(naming.posix_suffix, "{Y}") &&
-          contains(spelt, std::pair(&naming, release.major))) {
-        continue;
-      }
-      spelt.emplace_back(&naming, release.major);
+      if (contains(spelt, std::pair(&naming, release.major))) continue;
+      if (!has_text(naming.posix_suffix, "{Y}")) spelt.emplace_back(&naming, release.major);
       const std::string suffix = with_cuda(naming.posix_suffix, release);
       if (major >= 0 && Version::parse(suffix).value_or(Version{}).major != major) continue;
       add_once(names, platform.loader == LoaderKind::glibc
@@ -432,12 +431,13 @@ std::string part_file_name(const Part& part, Version suffix, const Platform& pla
 }
 
 std::optional<KnownFile> identify(std::string_view file_name) {
-  if (!file_name.starts_with("lib") && is_dll_name(file_name)) {
+  if (!file_name.starts_with("lib")) {
+    if (!is_dll_name(file_name)) return std::nullopt;
     const std::string stem = lower(file_name.substr(0, file_name.size() - 4));
     return fits_any(stem, "cu* nv* nccl*") ? identify_dll(stem) : std::nullopt;
   }
   // A folder can hold thousands of libraries, and all of NVIDIA's start alike.
-  if (!file_name.starts_with("libcu") && !file_name.starts_with("libn")) return std::nullopt;
+  if (file_name.size() < 5 || (file_name[3] != 'n' && (file_name[3] != 'c' || file_name[4] != 'u'))) return std::nullopt;
   const size_t extension = file_name.find(".so");
   if (extension == std::string_view::npos) return std::nullopt;
   const std::string_view stem = file_name.substr(3, extension - 3);
@@ -446,7 +446,9 @@ std::optional<KnownFile> identify(std::string_view file_name) {
       rest.starts_with('.') ? Version::parse(rest.substr(1)) : std::nullopt;
   if (!rest.empty() && !suffix) return std::nullopt;
   for (const Library& library : libraries) {
-    if (!stem.starts_with(library.stem)) continue;  // As each of its parts does.
+    // Each part's stem starts with its library's. Stems start alike, so the last letter tells most.
+    const size_t last = library.stem.size() - 1;
+    if (last >= stem.size() || stem[last] != library.stem[last] || !stem.starts_with(library.stem)) continue;
     const Part* part =
         first_where(library.parts, [&](const Part& each) { return each.stem == stem; });
     if (part != nullptr || library.stem == stem) {

@@ -64,7 +64,10 @@ struct FileCache {
 };
 
 inline std::string key_of(const std::string& path, std::string_view question) {
-  return (path + '\n').append(question);
+  std::string key;
+  key.reserve(path.size() + 1 + question.size());
+  key.append(path).append(1, '\n').append(question);
+  return key;
 }
 
 inline std::string path_of_key(const std::string& key) { return key.substr(0, key.rfind('\n')); }

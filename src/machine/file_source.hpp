@@ -12,7 +12,7 @@ class FileSource {
   virtual ~FileSource() = default;
   virtual Node node(const std::string& path) = 0;
 
-  /// Returns at most `most` names, sorted.
+  /// Returns at most `most` names, in any order.
   virtual Strings list(const std::string& path, size_t most) = 0;
   virtual bool allows(const std::string& path, Access access) = 0;
   virtual std::shared_ptr<const File> open(const std::string& path) = 0;

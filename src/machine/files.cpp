@@ -145,15 +145,16 @@ const Node& Files::node(const std::string& real_path) const {
 }
 
 /// Windows ignores the case of letters, and one file must have one real path.
-std::string Files::name_as_stored(const std::string& folder, const std::string& name) const {
+std::string_view Files::name_as_stored(const std::string& folder, std::string_view name) const {
   if (!platform_->ignores_case) return name;
   const std::string* stored = first_where(
       names_in(folder), [&](const std::string& each) { return is_same_but_for_case(each, name); });
-  return stored != nullptr ? *stored : name;
+  return stored != nullptr ? std::string_view(*stored) : name;
 }
 
 bool Files::is_root(const std::string& path) const {
-  return (path.size() <= 3 && path == parent_of(path)) ||
+  constexpr size_t longest_root = std::string_view("C:/").size();
+  return (path.size() <= longest_root && path == parent_of(path)) ||
          (platform_->has_drives && path.starts_with("//") && words(path, "/").size() == 2);
 }
 
@@ -162,7 +163,7 @@ const std::string* Files::avoided_folder(const std::string& path) const {
 }
 
 /// Where one more name leads from an entry.
-Entry Files::step(const Entry& from, const std::string& name, int& links_left) const {
+Entry Files::step(const Entry& from, std::string_view name, int& links_left) const {
   if (from.kind != EntryKind::folder) {
     return {from.exists() || from.kind == EntryKind::broken_link ? EntryKind::missing : from.kind,
             from.real_path};
@@ -202,7 +203,9 @@ const Entry& Files::entry(const std::string& path) const {
   }
   const auto follow = [&]() -> Entry {
     if (path.empty()) return {};
-    const std::string whole = absolute(path);
+    const bool is_whole = !platform_->has_drives && path.starts_with('/');
+    const std::string completed = is_whole ? "" : absolute(path);
+    const std::string& whole = is_whole ? path : completed;
     // Each name takes a frame of the host's stack.
     if (std::count(whole.begin(), whole.end(), '/') > limits::path_depth) return {};
     if (const std::string* dead = avoided_folder(whole)) return {EntryKind::unresponsive, *dead};
@@ -215,7 +218,7 @@ const Entry& Files::entry(const std::string& path) const {
     int links_left = limits::links_followed;
     // A slash at the end asks for no more than the name before it.
     if (whole.ends_with('/')) return entry(parent_of(whole));
-    return step(entry(parent_of(whole)), file_name(whole), links_left);
+    return step(entry(parent_of(whole)), last_name(whole), links_left);
   };
   return derived_->entries.emplace(path, follow()).first->second;
 }
@@ -245,6 +248,7 @@ const Strings& Files::listing(const std::string& real_path) const {
                         ? Strings{}
                         : cache_->source->list(real_path, limits::folder_names);
     if (names.size() >= limits::folder_names) cache_->oversized.insert(real_path);
+    std::sort(names.begin(), names.end());
     return names;
   });
 }

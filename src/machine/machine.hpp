@@ -69,6 +69,9 @@ class Machine {
   std::optional<Files> files_for_guesses;
 
   [[nodiscard]] Binaries binaries() const { return {files, *host.cpu}; }
+  [[nodiscard]] std::span<const MappedModule> mapped() const {
+    return process ? std::span(process->mapped) : std::span<const MappedModule>();
+  }
   [[nodiscard]] const Platform& platform() const { return *platform_; }
   [[nodiscard]] bool is_windows() const { return platform_ == &windows_platform; }
 

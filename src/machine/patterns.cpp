@@ -13,8 +13,8 @@ Version trailing_version(std::string_view name) {
 }
 
 Strings names_matching(const Machine& machine, const std::string& folder,
-                       const std::string& pattern) {
-  if (!has_text(pattern, "*")) return {pattern};
+                       std::string_view pattern) {
+  if (!has_text(pattern, "*")) return {std::string(pattern)};
   Strings names;
   const std::string letters = lower(pattern);
   for (const std::string& name : machine.files.names_in(folder)) {
@@ -28,23 +28,33 @@ Strings names_matching(const Machine& machine, const std::string& folder,
   return names;
 }
 
+/// Returns the name that a piece of a pattern has on this CPU.
+std::string_view spelt(const Machine& machine, std::string_view piece) {
+  if (piece == "{triplet}") return machine.host.cpu->triplet;
+  return piece == "{target}" ? machine.host.cpu->target : piece;
+}
+
 Strings descend(const Machine& machine, Strings folders, std::string_view pattern) {
-  const std::string spelt =
-      replace_all(replace_all(std::string(pattern), "{triplet}", machine.host.cpu->triplet),
-                  "{target}", machine.host.cpu->target);
-  for (const std::string& piece : words(spelt, "/")) {
-    Strings below;
+  Strings below;
+  const auto add = [&](std::string path) {
+    if (below.size() < limits::wildcard_matches && machine.files.is_folder(path)) {
+      below.push_back(std::move(path));
+    }
+  };
+  while (!pattern.empty() && !folders.empty()) {
+    const size_t slash = std::min(pattern.find('/'), pattern.size());
+    const std::string_view piece = spelt(machine, pattern.substr(0, slash));
+    pattern.remove_prefix(std::min(slash + 1, pattern.size()));
+    if (piece.empty()) continue;
     for (const std::string& folder : folders) {
-      if (below.size() == limits::wildcard_matches) break;
-      for (const std::string& name : names_matching(machine, folder, piece)) {
-        std::string path = path_in(folder, name);
-        if (below.size() < limits::wildcard_matches && machine.files.is_folder(path)) {
-          below.push_back(std::move(path));
-        }
+      if (!has_text(piece, "*")) {
+        add(path_in(folder, piece));
+      } else if (below.size() < limits::wildcard_matches) {
+        for (const std::string& name : names_matching(machine, folder, piece)) add(path_in(folder, name));
       }
     }
-    folders = std::move(below);
-    if (folders.empty()) break;
+    folders.swap(below);
+    below.clear();
   }
   return folders;
 }
@@ -53,22 +63,22 @@ Strings descend(const Machine& machine, Strings folders, std::string_view patter
 
 Strings folders_matching(const Machine& machine, std::string_view pattern,
                          const std::string& base) {
-  Strings folders{base};
+  std::string start = base;
   if (pattern.starts_with("~/")) {
-    folders = {machine.home()};
+    start = machine.home();
     pattern.remove_prefix(2);
   } else if (const size_t end = pattern.find("%/");
              pattern.starts_with('%') && end != std::string_view::npos) {
     const std::string value = machine.variables.get(pattern.substr(1, end - 1));
-    folders = {value.empty() ? "" : machine.files.absolute(value)};
+    start = value.empty() ? "" : machine.files.absolute(value);
     pattern.remove_prefix(end + 2);
   } else if (machine.is_windows() && has_drive(pattern)) {
-    folders = {std::string(pattern.substr(0, 3))};
+    start = pattern.substr(0, 3);
     pattern.remove_prefix(3);
   }
-  if (folders.front().empty()) return {};
-  return machine.files.matches(key_of(folders.front(), pattern),
-                               [&] { return descend(machine, folders, pattern); });
+  if (start.empty()) return {};
+  return machine.files.matches(key_of(start, pattern),
+                               [&] { return descend(machine, {start}, pattern); });
 }
 
 std::string first_file_matching(const Machine& machine, std::string_view patterns,

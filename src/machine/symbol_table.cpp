@@ -32,10 +32,11 @@ const Strings& SymbolTable::unmet_by(const SymbolTable& provider, const std::str
     return version != nullptr ? version->file == soname : !prefix.empty();
   };
   std::string names;
-  for (const Import& import : whole_ ? whole_->some_imports(may_be_asked, names) : imports_) {
-    const bool asked_of_it = import.version != nullptr ? import.version->file == soname
-                                                       : is_function_of(import.name, prefix);
-    if (asked_of_it && !provider.may_define(import)) unmet->second.emplace_back(import.name);
+  const std::vector<Import> asked =
+      whole_ ? whole_->some_imports(may_be_asked, names) : imports_among(imports_, may_be_asked);
+  for (const Import& import : asked) {
+    const bool is_its_own = import.version != nullptr || is_function_of(import.name, prefix);
+    if (is_its_own && !provider.may_define(import)) unmet->second.emplace_back(import.name);
   }
   return unmet->second;
 }

@@ -75,8 +75,7 @@ CudaMajors known_majors() {
 }  // namespace
 
 Version choose_cuda(const Machine& machine, const std::vector<Need>& needs, MoreMajors elsewhere) {
-  for (const MappedModule& module :
-       machine.process ? machine.process->mapped : std::vector<MappedModule>{}) {
+  for (const MappedModule& module : machine.mapped()) {
     const int major = identify(module.soname) ? cuda_major_of(machine, module.path) : -1;
     if (major >= 0 && !is_impossible(needs, major)) return {major};
   }

@@ -41,6 +41,15 @@ FaultKind kind_of_shortfall(const Machine& machine, const std::string& file,
   return identify_file(machine, file) ? FaultKind::mixed : FaultKind::too_old;
 }
 
+/// A loaded library that has every version need not be read, and its file may be another by now.
+bool is_met_in_memory(const Machine& machine, const BinaryInfo& elf, const std::string& name) {
+  const MappedModule* loaded =
+      first_where(machine.mapped(), [&](const MappedModule& each) { return each.soname == name; });
+  return loaded != nullptr && !any_where(elf.needed_versions, [&](const SymbolVersion& needed) {
+    return needed.file == name && !contains(loaded->versions, needed.name);
+  });
+}
+
 std::optional<Fault> missing_version(const Machine& machine, const std::string& file,
                                      const std::string& name, const std::string& provider) {
   const BinaryInfo& offered = machine.binaries().header(provider);
@@ -279,7 +288,8 @@ std::vector<Fault> linking_faults(const PredictedProcess& process, ObjectId id, 
   for (const std::string& name : elf.needed) {
     // Where no version is asked for, the library need not be read.
     if (!any_where(elf.needed_versions,
-                   [&](const SymbolVersion& each) { return each.file == name; })) {
+                   [&](const SymbolVersion& each) { return each.file == name; }) ||
+        is_met_in_memory(machine, elf, name)) {
       continue;
     }
     const auto provider = process.loaded_as(name);

@@ -91,9 +91,7 @@ void OwnLoader::add(const Need& need) {
 }
 
 OwnLoader::Selection OwnLoader::take(const Query& query, Severity severity) {
-  PredictedProcess process = process_;
-  Selection selection = select(process, query);
-  if (selection.chosen) process_ = std::move(process);
+  Selection selection = select(process_, query);
   const std::optional<Fault>& fault = selection.load_set.fault;
   if (!fault) return selection;
   if (fault->tolerable && fault->kind != FaultKind::kernel_mismatch) {
@@ -157,11 +155,12 @@ OwnLoader::Selection OwnLoader::select(PredictedProcess& process, const Query& q
 
 OwnLoader::Selection OwnLoader::select_loaded(PredictedProcess& process, const Query& query,
                                               ObjectId id) const {
-  const LoadedObject object = process.objects[id];  // The list may grow.
+  const LoadedObject& object = process.objects[id];
+  PredictedProcess trial = process;
   Attempt copy{object.place, object.path};
   // An upgrade may have taken away the file of a copy that is loaded and working.
   const bool vanished = object.is_resident && !machine_->binaries().header(object.path).sound();
-  LoadSet load_set = vanished ? LoadSet{{object.path}} : assemble(process, query, copy);
+  LoadSet load_set = vanished ? LoadSet{{object.path}} : assemble(trial, query, copy);
 
   const SearchFolders binding = override_places(*machine_, *query.need.library);
   const bool is_named = any_where(binding, [&](const SearchFolder& place) {
@@ -176,6 +175,7 @@ OwnLoader::Selection OwnLoader::select_loaded(PredictedProcess& process, const Q
   }
   copy.fault = load_set.fault;
   const bool loads = load_set.loads();
+  if (loads) process = std::move(trial);
   return {{copy}, loads ? std::optional(copy) : std::nullopt, std::move(load_set)};
 }
 

@@ -49,16 +49,18 @@ class OwnLoader {
     std::unordered_set<std::string> folders{};  ///< The real paths of those that were tried.
   };
 
-  // These load into `process`. Where the library cannot be loaded, that is of no more use.
+  // These load into `process`, and change it only where a copy is chosen.
   [[nodiscard]] Selection select(PredictedProcess& process, const Query& query) const;
   [[nodiscard]] Selection select_loaded(PredictedProcess& process, const Query& query,
                                         ObjectId id) const;
+
+  // These load into `process`. Where the library cannot be loaded, that is of no more use.
   [[nodiscard]] LoadSet assemble(PredictedProcess& process, const Query& query,
                                  const Attempt& copy) const;
   void load(PredictedProcess& process, const Query& query, const std::string& file,
             const SearchFolder& place, LoadSet& load_set) const;
 
-  /// Changes `process_` only where a copy is chosen.
+  /// Selects for `process_`, and lists the fault, if any.
   [[nodiscard]] Selection take(const Query& query, Severity severity);
   bool try_places(const SearchFolders& places, const PredictedProcess& process, const Query& query,
                   Selection& selection) const;

@@ -20,9 +20,11 @@ Reaction reaction_to(const Machine& machine, const std::string& path, const Rare
   }
 }
 
-/// The folder's builds for this CPU's x86-64 levels, the highest first, then the folder itself.
+/// Returns the folder's builds for this CPU's x86-64 levels, the highest first, then the folder
+/// itself. Returns none where it is no folder.
 Strings with_hwcaps(const Machine& machine, const std::string& folder) {
   Strings folders;
+  if (!machine.files.is_folder(folder)) return folders;
   if (!machine.is_windows() && machine.files.may_hold(folder, "glibc-hwcaps") &&
       machine.files.is_folder(path_in(folder, "glibc-hwcaps"))) {
     for (const int level : {4, 3, 2}) {
@@ -113,25 +115,27 @@ bool PredictedProcess::waits_for_driver(const std::string& part) const {
 }
 
 void PredictedProcess::count_steps(size_t steps) const {
-  *steps_ += steps;
-  if (*steps_ > limits::search_steps) {
+  shared_->steps += steps;
+  if (shared_->steps > limits::search_steps) {
     refuse_past("The search would look in", limits::search_steps, "places");
   }
 }
 
 /// Returns true where the search is over, for better or worse.
-bool PredictedProcess::search(const SearchFolders& places, Lookup& lookup) const {
-  const std::string name = file_name(lookup.name);
+bool PredictedProcess::search(std::span<const SearchFolder> places, Lookup& lookup) const {
+  const std::string_view name = last_name(lookup.name);
   for (const SearchFolder& place : places) {
     count_steps(1);
     Attempt& attempt = lookup.attempts.emplace_back(Attempt{place});
-    if (!machine_->files.is_folder(place.folder)) continue;
-    for (const std::string& folder : with_hwcaps(*machine_, place.folder)) {
+    const auto [folders, is_new] = shared_->folders_of_place.try_emplace(place.folder);
+    if (is_new) folders->second = with_hwcaps(*machine_, place.folder);
+    for (const std::string& folder : folders->second) {
       if (!machine_->files.may_hold(folder, name)) continue;
-      const std::string path = path_in(folder, name);
-      if (attempt.path.empty() && is_present(*machine_, path)) {
-        attempt = {place, path, library_fault(*machine_, path)};
-      }
+      std::string path = path_in(folder, name);
+      if (!is_present(*machine_, path)) continue;
+      attempt.fault = library_fault(*machine_, path);
+      attempt.path = std::move(path);
+      break;
     }
     if (attempt.path.empty()) continue;
     const Reaction reaction = reaction_to(*machine_, attempt.path, attempt.fault);
@@ -175,10 +179,11 @@ Lookup PredictedProcess::find_any(const Strings& names, std::optional<ObjectId> 
   Lookup best;
   for (const std::string& name : names) {
     Lookup lookup = find(name, requester);
-    append(attempts, lookup.attempts);
     if (best.name.empty() || lookup.found() || (lookup.stopped && !best.stopped)) {
-      best = std::move(lookup);
+      best = {lookup.name, requester, {}, lookup.object, lookup.stopped};
+      if (!lookup.attempts.empty()) best.attempts = {lookup.attempts.back()};
     }
+    std::move(lookup.attempts.begin(), lookup.attempts.end(), std::back_inserter(attempts));
     // A name that fails is followed by the next, unless it takes the process down.
     if (best.found() || (best.stopped && best.attempts.back().fault->hazardous)) {
       break;
@@ -206,8 +211,7 @@ std::optional<ObjectId> PredictedProcess::admit(Lookup lookup, bool late) {
         refuse_past(text("{} is needed through", taken.path), limits::dependency_depth,
                     "other libraries in a row");
       }
-      const size_t in_host = machine_->process ? machine_->process->mapped.size() : 0;
-      if (objects.size() >= in_host + limits::loaded_objects) {
+      if (objects.size() >= machine_->mapped().size() + limits::loaded_objects) {
         refuse_past("The process would load", limits::loaded_objects, "libraries");
       }
       object = &objects.emplace_back(

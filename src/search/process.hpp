@@ -1,6 +1,7 @@
 // Predicts what the system's loader does, from the files alone.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -92,15 +93,25 @@ class PredictedProcess {
   void search_as_glibc(Lookup& lookup) const;
   void search_as_windows(Lookup& lookup, bool is_import) const;
   [[nodiscard]] std::optional<ObjectId> opened_with(ObjectId id) const;
+  [[nodiscard]] const SearchFolders& listed_in(OriginKind kind, const std::string& value,
+                                               const std::string& owner) const;
   [[nodiscard]] SearchFolders rpath_places(std::optional<ObjectId> requester) const;
-  [[nodiscard]] bool search(const SearchFolders& places, Lookup& lookup) const;
+  [[nodiscard]] bool search(std::span<const SearchFolder> places, Lookup& lookup) const;
   std::optional<ObjectId> admit(Lookup lookup, bool late);
   void load_dependencies(ObjectId first);
 
   const Machine* machine_;
   std::optional<ObjectId> program_;
   bool ignores_environment_ = false;
-  std::shared_ptr<size_t> steps_ = std::make_shared<size_t>();
+
+  /// What the copies of one process have in common.
+  struct Shared {
+    size_t steps = 0;
+    std::map<std::tuple<OriginKind, std::string, std::string>, SearchFolders> listed;
+    SearchFolders defaults;
+    FileCache::Table<Strings> folders_of_place;
+  };
+  std::shared_ptr<Shared> shared_ = std::make_shared<Shared>();
 };
 
 }  // namespace cuload::impl

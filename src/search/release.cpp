@@ -70,7 +70,7 @@ int only_cuda_major(const std::optional<KnownFile>& known) {
 
 std::optional<KnownFile> identify_file(const Machine& machine, const std::string& path) {
   const std::string& soname = machine.binaries().header(path).soname;
-  return identify(soname.empty() ? file_name(path) : soname);
+  return identify(soname.empty() ? last_name(path) : soname);
 }
 
 Strings part_names(const Part& part, Version version, const Platform& platform) {
@@ -78,11 +78,12 @@ Strings part_names(const Part& part, Version version, const Platform& platform) 
     return {part_file_name(part, {version.major}, platform)};
   }
   Strings names;
-  for (const Version suffix :
-       {Version{version.major, version.minor, version.patch}, Version{version.major, version.minor},
-        Version{version.major}, Version{}}) {
-    add_once(names, part_file_name(part, suffix));
+  Version suffix{version.major, version.minor, version.patch};
+  for (int* last : {&suffix.patch, &suffix.minor, &suffix.major}) {
+    if (*last >= 0) names.push_back(part_file_name(part, suffix));
+    *last = -1;
   }
+  names.push_back(part_file_name(part, {}));
   return names;
 }
 

@@ -7,21 +7,24 @@
 
 namespace cuload::impl {
 
-template <class List, class Value>
-bool contains(const List& list, const Value& value) {
-  return std::find(std::begin(list), std::end(list), value) != std::end(list);
-}
-
-/// The first element that satisfies `matches`, or null.
+/// The first element that satisfies `matches`, or null. Lists here are short, and std::find_if
+/// unrolls its loop, which makes it larger and no quicker.
 template <class List, class Predicate>
-auto* first_where(List&& list, Predicate matches) {
-  const auto found = std::find_if(std::begin(list), std::end(list), matches);
-  return found == std::end(list) ? nullptr : &*found;
+auto first_where(List&& list, Predicate matches) -> decltype(&*std::begin(list)) {
+  for (auto&& each : list) {
+    if (matches(each)) return &each;
+  }
+  return nullptr;
 }
 
 template <class List, class Predicate>
 bool any_where(const List& list, Predicate matches) {
   return first_where(list, matches) != nullptr;
+}
+
+template <class List, class Value>
+bool contains(const List& list, const Value& value) {
+  return any_where(list, [&](const auto& each) { return each == value; });
 }
 
 template <class List, class More>

@@ -13,9 +13,10 @@ inline bool has_drive(std::string_view path) {
 
 inline bool is_absolute(std::string_view path) { return path.starts_with('/') || has_drive(path); }
 
-inline std::string file_name(std::string_view path) {
-  return std::string(path.substr(path.rfind('/') + 1));
-}
+/// The view points into `path`.
+inline std::string_view last_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
+inline std::string file_name(std::string_view path) { return std::string(last_name(path)); }
 
 inline std::string parent_of(std::string_view path) {
   const size_t slash = path.rfind('/');
@@ -25,9 +26,9 @@ inline std::string parent_of(std::string_view path) {
 }
 
 inline std::string path_in(std::string_view folder, std::string_view name) {
-  std::string path;
-  path.reserve(folder.size() + 1 + name.size());
-  path.append(folder).append(folder.ends_with('/') ? "" : "/").append(name);
+  std::string path(folder.size() + (folder.ends_with('/') ? 0 : 1) + name.size(), '/');
+  folder.copy(path.data(), folder.size());
+  name.copy(path.data() + path.size() - name.size(), name.size());
   return path;
 }
 

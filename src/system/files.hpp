@@ -31,7 +31,7 @@ struct Node {
 /// Describes the path itself: a link is not followed.
 Node read_node(const std::string& path);
 
-/// Returns the names in a folder, sorted; none where it cannot be read. It stops after `most`.
+/// Returns the names in a folder, in no order; none where it cannot be read. It stops after `most`.
 Strings read_folder(const std::string& path, size_t most = limits::folder_names);
 
 enum class Access { read, read_write, write };

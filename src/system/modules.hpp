@@ -36,6 +36,7 @@ class Module {
 struct MappedModule {
   std::string path;
   std::string soname;  ///< On Windows, the file's name in lower case.
+  std::vector<std::string> versions{};  ///< The symbol versions that it defines.
 };
 
 /// Returns the libraries now in the process, in the order in which they were loaded.

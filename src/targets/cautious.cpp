@@ -9,6 +9,14 @@
 namespace cuload::impl {
 namespace {
 
+/// Returns 0 for a path that suggests NVIDIA's libraries or an environment, 2 for a hidden folder,
+/// and 1 for any other.
+int rank_of(std::string_view folder) {
+  const std::string name = lower(file_name(folder));
+  if (fits_any(name, promising_names) || has_text(folder, "/envs/")) return 0;
+  return name.starts_with('.') ? 2 : 1;
+}
+
 /// Lists only so much, and shows of an automounter's folder only what the search has entered.
 class GuessingSource : public FileSource {
  public:
@@ -29,13 +37,19 @@ class GuessingSource : public FileSource {
         searched_.source()->list(path, std::min(limits::guessed_names_in_a_folder, (left + 1) / 2));
     ++listings_;
     names_ += names.size();
-    const auto others = std::stable_partition(names.begin(), names.end(), is_library_name);
-    Strings kept(std::make_move_iterator(others), std::make_move_iterator(names.end()));
-    names.erase(others, names.end());
-    keep_most_promising(kept, limits::guessed_subfolders);
-    append(names, kept);
-    std::sort(names.begin(), names.end());
-    return names;
+    Strings kept;
+    std::vector<std::pair<int, std::string_view>> others;
+    for (std::string& name : names) {
+      if (is_library_name(name)) {
+        kept.push_back(std::move(name));
+      } else {
+        others.emplace_back(rank_of(name), name);
+      }
+    }
+    const size_t count = std::min(others.size(), limits::guessed_subfolders);
+    std::partial_sort(others.begin(), others.begin() + static_cast<std::ptrdiff_t>(count), others.end());
+    for (size_t at = 0; at < count; ++at) kept.emplace_back(others[at].second);
+    return kept;
   }
 
   bool allows(const std::string& path, Access access) override {
@@ -76,12 +90,7 @@ Machine cautious(Machine machine) {
 void keep_most_promising(Strings& folders, size_t most) {
   if (folders.size() <= most) return;
   Strings ranked[3];
-  for (std::string& folder : folders) {
-    const std::string name = lower(file_name(folder));
-    const bool is_promising = fits_any(name, promising_names) || has_text(folder, "/envs/");
-    Strings& rank = ranked[is_promising ? 0 : name.starts_with('.') ? 2 : 1];
-    if (rank.size() < most) rank.push_back(std::move(folder));
-  }
+  for (std::string& folder : folders) ranked[rank_of(folder)].push_back(std::move(folder));
   folders.clear();
   for (const Strings& rank : ranked) append(folders, rank);
   folders.resize(most);

@@ -389,7 +389,7 @@ class Prediction {
       if (found != objects_.end()) append(files, files_of(*found->first, found->second));
     }
     bool sound = true;
-    for (ObjectId id = 0; id < process_.objects.size(); ++id) {
+    for (ObjectId id = 0; !library.parts.empty() && id < process_.objects.size(); ++id) {
       const auto known = known_file(id);
       if (known && known->part != nullptr && known->library == &library) {
         sound = collect(id, seen, files) && sound;

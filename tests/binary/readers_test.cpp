@@ -109,6 +109,17 @@ TEST_CASE("a hash table tells apart names that differ in their last letter, what
   }
 }
 
+TEST_CASE("a name of any length has the hash that the linker gives it") {
+  std::string source;
+  Strings names{"f"};
+  while (names.size() < 12) names.push_back(names.back() + (names.size() % 2 == 0 ? "z" : "ü"));
+  for (const std::string& name : names) source += text("int {};", name);
+  const Machine machine("", {});
+  const SymbolTable& symbols =
+      machine.binaries().symbols(build({"liba.so.1", source, {}, {"-Wl,--hash-style=gnu"}}));
+  for (const std::string& name : names) CHECK(symbols.defines(name));
+}
+
 TEST_CASE("a constant is found wherever it lies") {
   const size_t before = GENERATE(1U, 16'380U, 40'000U, 70'000U);
   const std::string source =

@@ -162,6 +162,39 @@ TEST_CASE("cxx-runtime-too-old and glibc-too-old") {
   CHECK(world.codes() == code);
 }
 
+TEST_CASE("a loaded library's versions count, although its file has been replaced") {
+  World world;
+  const std::string runtime = world.system_folder + "/libstdc++.so.6";
+  const Strings versions{"GLIBCXX_3.4.19", "GLIBCXX_3.4.21"};
+  world.put(toolkit_folder,
+            {"libcudart.so.12",
+             "void since_GLIBCXX_3_4_21(void); void f(void) { since_GLIBCXX_3_4_21(); }",
+             {build(with_versions("libstdc++.so.6", versions))}},
+            "12.9.1");
+  world.put(world.system_folder, with_versions("libstdc++.so.6", {versions.front()}));
+  world.target = stated_target({"cudart"}, "12");
+  const auto loads_with = [&](const Strings& loaded) {
+    world.process = ProcessFacts{"/opt/app/app", "/opt/app/app", {{runtime, "libstdc++.so.6", loaded}}, {}};
+    return !resolve(world.machine(), world.target).find(runtime_library())->files.empty();
+  };
+  CHECK(loads_with(versions));
+  CHECK_FALSE(loads_with({versions.front()}));
+}
+
+TEST_CASE("a loaded library has the versions in memory that its file has") {
+  const Machine machine = Machine::live();
+  size_t count = 0;
+  for (const MappedModule& module : mapped_modules()) {
+    Strings in_file;
+    for (const SymbolVersion& version : machine.binaries().header(module.path).defined_versions) {
+      in_file.push_back(version.name);
+    }
+    CHECK(module.versions == in_file);
+    count += in_file.size();
+  }
+  CHECK(count > 0);
+}
+
 TEST_CASE("execstack-refused needs glibc 2.41 and a library that is opened late") {
   World world;
   const Tiny plugin{"libplugin.so", "", {"libcudart.so.12", "libc.so.6"}, {"-Wl,-z,execstack"}};

@@ -18,7 +18,7 @@ std::string_view host_system() { return "linux"; }
 
 void prepare_heap() {
   constexpr int populate_write = 23;  // Linux 5.14; an older one refuses it, which does no harm.
-  constexpr size_t bytes = size_t{520} << 10;
+  constexpr size_t bytes = size_t{440} << 10;
   mallopt(M_MMAP_THRESHOLD, 1 << 20);
   mallopt(M_TRIM_THRESHOLD, 4 << 20);
   void* block = memalign(static_cast<size_t>(getpagesize()), bytes);

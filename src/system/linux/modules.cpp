@@ -9,6 +9,7 @@
 #include <exception>
 #include <span>
 
+#include "support/lists.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
 #include "system/locks.hpp"
@@ -19,22 +20,33 @@ namespace {
 // NOLINTBEGIN(performance-no-int-to-ptr): the loader's tables hold addresses as integers.
 
 /// From memory, since the file may have been replaced or removed since it was loaded.
-std::string soname_of(const dl_phdr_info& module) {
-  for (const auto& segment : std::span(module.dlpi_phdr, module.dlpi_phnum)) {
-    if (segment.p_type != PT_DYNAMIC) continue;
-    ElfW(Addr) strings = 0;
-    std::optional<ElfW(Xword)> offset;
-    const auto* tag = reinterpret_cast<const ElfW(Dyn)*>(module.dlpi_addr + segment.p_vaddr);
-    for (; tag->d_tag != DT_NULL; ++tag) {
-      if (tag->d_tag == DT_STRTAB) strings = tag->d_un.d_ptr;
-      if (tag->d_tag == DT_SONAME) offset = tag->d_un.d_val;
-    }
-    if (strings == 0 || !offset) break;
-    // glibc relocates the tag in place, except where the segment is read-only.
-    if (strings < module.dlpi_addr) strings += module.dlpi_addr;
-    return reinterpret_cast<const char*>(strings + *offset);
+MappedModule describe(const dl_phdr_info& module) {
+  MappedModule described{module.dlpi_name, ""};
+  const auto* dynamic = first_where(std::span(module.dlpi_phdr, module.dlpi_phnum),
+                                    [](const auto& each) { return each.p_type == PT_DYNAMIC; });
+  if (dynamic == nullptr) return described;
+  // glibc relocates some tags in place, except where the segment is read-only.
+  const auto in_memory = [&](ElfW(Addr) address) {
+    return reinterpret_cast<const char*>(address < module.dlpi_addr ? module.dlpi_addr + address : address);
+  };
+  const char* strings = nullptr;
+  const char* record = nullptr;
+  std::optional<ElfW(Xword)> soname;
+  const auto* tag = reinterpret_cast<const ElfW(Dyn)*>(module.dlpi_addr + dynamic->p_vaddr);
+  for (; tag->d_tag != DT_NULL; ++tag) {
+    if (tag->d_tag == DT_STRTAB) strings = in_memory(tag->d_un.d_ptr);
+    if (tag->d_tag == DT_VERDEF) record = in_memory(tag->d_un.d_ptr);
+    if (tag->d_tag == DT_SONAME) soname = tag->d_un.d_val;
   }
-  return {};
+  if (strings == nullptr) return described;
+  if (soname) described.soname = strings + *soname;
+  while (record != nullptr) {
+    const auto* version = reinterpret_cast<const ElfW(Verdef)*>(record);
+    const auto* name = reinterpret_cast<const ElfW(Verdaux)*>(record + version->vd_aux);
+    described.versions.emplace_back(strings + name->vda_name);
+    record = version->vd_next != 0 ? record + version->vd_next : nullptr;
+  }
+  return described;
 }
 
 const char* started_as() { return reinterpret_cast<const char*>(getauxval(AT_EXECFN)); }
@@ -48,8 +60,7 @@ std::vector<MappedModule> mapped_modules() {
   const auto visit = [](dl_phdr_info* module, size_t /*size*/, void* list) {
     try {
       if (has_text(module->dlpi_name, "/")) {
-        static_cast<std::vector<MappedModule>*>(list)->push_back(
-            {module->dlpi_name, soname_of(*module)});
+        static_cast<std::vector<MappedModule>*>(list)->push_back(describe(*module));
       }
       return 0;
     } catch (const std::exception&) {

@@ -98,7 +98,6 @@ Strings read_folder(const std::string& path, size_t most) {
     const std::string_view name = entry->d_name;
     if (name != "." && name != "..") names.emplace_back(name);
   }
-  std::sort(names.begin(), names.end());
   return names;
 }
 

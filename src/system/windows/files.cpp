@@ -67,7 +67,6 @@ Strings read_folder(const std::string& path, size_t most) {
     if (name != "." && name != "..") names.push_back(std::move(name));
     call.emplace(path);
   } while (names.size() < most && FindNextFileW(listing.get(), &entry));
-  std::sort(names.begin(), names.end());
   return names;
 }
 
