@@ -84,7 +84,9 @@ void read_names(const File& file, const BinaryInfo::Tables& tables, std::vector<
 }  // namespace
 
 std::uint32_t gnu_hash(std::string_view name) {
-  const auto letter = [&](size_t at) -> std::uint32_t { return static_cast<unsigned char>(name[at]); };
+  const auto letter = [&](size_t at) -> std::uint32_t {
+    return static_cast<unsigned char>(name[at]);
+  };
   std::uint32_t hash = 5381;
   size_t at = 0;
   // C++ names are long, and four letters at a time need not wait for each other.

@@ -152,7 +152,8 @@ class Files {
 
   std::string assume_node(const std::string& path, Node node);
   [[nodiscard]] const Node& node(const std::string& real_path) const;
-  [[nodiscard]] std::string_view name_as_stored(const std::string& folder, std::string_view name) const;
+  [[nodiscard]] std::string_view name_as_stored(const std::string& folder,
+                                                std::string_view name) const;
   [[nodiscard]] bool is_root(const std::string& path) const;
   [[nodiscard]] Entry step(const Entry& from, std::string_view name, int& links_left) const;
   [[nodiscard]] const std::string& file_to_open(const std::string& path) const;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <map>
+#include <span>
 
 #include "machine/binaries.hpp"
 #include "machine/observations.hpp"

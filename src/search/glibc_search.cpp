@@ -9,7 +9,8 @@ namespace cuload::impl {
 const SearchFolders& PredictedProcess::listed_in(OriginKind kind, const std::string& value,
                                                  const std::string& owner) const {
   auto key = std::tuple(kind, value, value.empty() || owner.empty() ? "" : parent_of(owner));
-  if (const auto found = shared_->listed.find(key); found != shared_->listed.end()) return found->second;
+  if (const auto found = shared_->listed.find(key); found != shared_->listed.end())
+    return found->second;
   return shared_->listed[std::move(key)] = kind == OriginKind::search_path
                                                ? loader_path_places(*machine_, value, owner)
                                                : search_path_places(*machine_, value, kind, owner);
@@ -19,8 +20,8 @@ SearchFolders PredictedProcess::rpath_places(std::optional<ObjectId> requester) 
   SearchFolders places;
   const auto add = [&](ObjectId id) {
     const std::string& owner = objects[id].path;
-    append(places,
-           listed_in(OriginKind::rpath, machine_->binaries().header(owner).rpath.value_or(""), owner));
+    append(places, listed_in(OriginKind::rpath,
+                             machine_->binaries().header(owner).rpath.value_or(""), owner));
   };
   for (auto id = requester; id && id != program_;
        id = objects[*id].opened_late ? std::nullopt : objects[*id].requester) {
@@ -39,10 +40,10 @@ void PredictedProcess::search_as_glibc(Lookup& lookup) const {
   const BinaryInfo& asking = machine_->binaries().header(owner);
   const std::string library_path = ignores_environment_ ? "" : machine_->variables.loader_path();
   if ((!asking.runpath && search(rpath_places(lookup.requester), lookup)) ||
-      search(listed_in(OriginKind::search_path, library_path, program_ ? objects[*program_].path : ""),
-             lookup) ||
-      search(listed_in(OriginKind::runpath, asking.runpath.value_or(""), owner),
-             lookup)) {
+      search(
+          listed_in(OriginKind::search_path, library_path, program_ ? objects[*program_].path : ""),
+          lookup) ||
+      search(listed_in(OriginKind::runpath, asking.runpath.value_or(""), owner), lookup)) {
     return;
   }
   // Only the cache's first answer is tried.

@@ -23,11 +23,16 @@ Version number_after(std::string_view name, size_t at) {
   return Version::parse(name.substr(at)).value_or(Version{});
 }
 
-Version newest_defined(const BinaryInfo& elf, std::string_view prefix) {
+// A file has versions with their numbers, and a loaded library only their names.
+const std::string& name_of(const SymbolVersion& version) { return version.name; }
+const std::string& name_of(const std::string& version) { return version; }
+
+template <class Versions>
+Version newest_of(const Versions& versions, std::string_view prefix) {
   Version newest;
-  for (const SymbolVersion& version : elf.defined_versions) {
-    if (version.name.starts_with(prefix)) {
-      newest = std::max(newest, number_after(version.name, prefix.size()));
+  for (const auto& version : versions) {
+    if (name_of(version).starts_with(prefix)) {
+      newest = std::max(newest, number_after(name_of(version), prefix.size()));
     }
   }
   return newest;
@@ -41,28 +46,19 @@ FaultKind kind_of_shortfall(const Machine& machine, const std::string& file,
   return identify_file(machine, file) ? FaultKind::mixed : FaultKind::too_old;
 }
 
-/// A loaded library that has every version need not be read, and its file may be another by now.
-bool is_met_in_memory(const Machine& machine, const BinaryInfo& elf, const std::string& name) {
-  const MappedModule* loaded =
-      first_where(machine.mapped(), [&](const MappedModule& each) { return each.soname == name; });
-  return loaded != nullptr && !any_where(elf.needed_versions, [&](const SymbolVersion& needed) {
-    return needed.file == name && !contains(loaded->versions, needed.name);
-  });
-}
-
-std::optional<Fault> missing_version(const Machine& machine, const std::string& file,
-                                     const std::string& name, const std::string& provider) {
-  const BinaryInfo& offered = machine.binaries().header(provider);
+template <class Versions>
+std::optional<Fault> missing_among(const Versions& offered, const Machine& machine,
+                                   const std::string& file, const std::string& name,
+                                   const std::string& provider) {
   // glibc only warns of a library that has no versions at all.
-  if (offered.defined_versions.empty()) return std::nullopt;
+  if (offered.empty()) return std::nullopt;
   const SymbolVersion* worst = nullptr;
   const auto rank = [](const SymbolVersion& version) {
     return number_after(version.name, version.name.rfind('_') + 1);
   };
   for (const SymbolVersion& needed : machine.binaries().header(file).needed_versions) {
     if (needed.file != name || needed.weak ||
-        any_where(offered.defined_versions,
-                  [&](const SymbolVersion& each) { return each.name == needed.name; })) {
+        any_where(offered, [&](const auto& each) { return name_of(each) == needed.name; })) {
       continue;
     }
     if (worst == nullptr || rank(needed) > rank(*worst)) worst = &needed;
@@ -73,11 +69,23 @@ std::optional<Fault> missing_version(const Machine& machine, const std::string& 
   for (const auto& [prefix, kind] : host_version_families) {
     if (!worst->name.starts_with(prefix)) continue;
     fault.kind = kind;
-    if (const Version newest = newest_defined(offered, prefix); newest.known()) {
+    if (const Version newest = newest_of(offered, prefix); newest.known()) {
       fault.reason += text("; it goes up to {}{}", prefix, newest.str());
     }
   }
   return fault;
+}
+
+/// A loaded library answers for itself, which is quicker, and its file may be another by now.
+std::optional<Fault> missing_version(const Machine& machine, const std::string& file,
+                                     const std::string& name, const LoadedObject& provider) {
+  const MappedModule* loaded = first_where(machine.mapped(), [&](const MappedModule& each) {
+    return provider.is_resident && each.path == provider.path && !each.versions.empty();
+  });
+  return loaded != nullptr
+             ? missing_among(loaded->versions, machine, file, name, provider.path)
+             : missing_among(machine.binaries().header(provider.path).defined_versions, machine,
+                             file, name, provider.path);
 }
 
 Fault symbol_fault(const Machine& machine, const std::string& file, const std::string& provider,
@@ -262,7 +270,8 @@ std::optional<Fault> host_fault(const PredictedProcess& process, ObjectId id) {
   if (!elf.needs_executable_stack) return std::nullopt;
   const auto libc = process.loaded_as("libc.so.6");
   const Version glibc =
-      libc ? newest_defined(machine.binaries().header(process.objects[*libc].path), "GLIBC_")
+      libc ? newest_of(machine.binaries().header(process.objects[*libc].path).defined_versions,
+                       "GLIBC_")
            : Version{};
   const bool allowed =
       has_text(machine.variables.get("GLIBC_TUNABLES"), "glibc.rtld.execstack=2") ||
@@ -288,14 +297,13 @@ std::vector<Fault> linking_faults(const PredictedProcess& process, ObjectId id, 
   for (const std::string& name : elf.needed) {
     // Where no version is asked for, the library need not be read.
     if (!any_where(elf.needed_versions,
-                   [&](const SymbolVersion& each) { return each.file == name; }) ||
-        is_met_in_memory(machine, elf, name)) {
+                   [&](const SymbolVersion& each) { return each.file == name; })) {
       continue;
     }
     const auto provider = process.loaded_as(name);
-    if (auto fault =
-            provider ? missing_version(machine, object.path, name, process.objects[*provider].path)
-                     : std::nullopt) {
+    if (auto fault = provider
+                         ? missing_version(machine, object.path, name, process.objects[*provider])
+                         : std::nullopt) {
       fault->place = process.objects[*provider].place;
       faults.push_back(std::move(*fault));
     }

@@ -14,7 +14,9 @@ inline bool has_drive(std::string_view path) {
 inline bool is_absolute(std::string_view path) { return path.starts_with('/') || has_drive(path); }
 
 /// The view points into `path`.
-inline std::string_view last_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+inline std::string_view last_name(std::string_view path) {
+  return path.substr(path.rfind('/') + 1);
+}
 
 inline std::string file_name(std::string_view path) { return std::string(last_name(path)); }
 

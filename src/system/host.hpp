@@ -55,7 +55,7 @@ void prepare_console();
 /// For programs only.
 void prepare_heap();
 
-/// Returns whether this many files can stay open, and leave room for as many again.
+/// Returns whether there seems to be room to keep this many files open, and as many again.
 bool has_descriptors_to_spare(size_t count);
 
 /// False where there is no fork, or no memory to note the handlers.

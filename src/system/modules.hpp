@@ -35,7 +35,7 @@ class Module {
 
 struct MappedModule {
   std::string path;
-  std::string soname;  ///< On Windows, the file's name in lower case.
+  std::string soname;                   ///< On Windows, the file's name in lower case.
   std::vector<std::string> versions{};  ///< The symbol versions that it defines.
 };
 

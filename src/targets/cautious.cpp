@@ -47,7 +47,8 @@ class GuessingSource : public FileSource {
       }
     }
     const size_t count = std::min(others.size(), limits::guessed_subfolders);
-    std::partial_sort(others.begin(), others.begin() + static_cast<std::ptrdiff_t>(count), others.end());
+    std::partial_sort(others.begin(), others.begin() + static_cast<std::ptrdiff_t>(count),
+                      others.end());
     for (size_t at = 0; at < count; ++at) kept.emplace_back(others[at].second);
     return kept;
   }

@@ -174,25 +174,34 @@ TEST_CASE("a loaded library's versions count, although its file has been replace
   world.put(world.system_folder, with_versions("libstdc++.so.6", {versions.front()}));
   world.target = stated_target({"cudart"}, "12");
   const auto loads_with = [&](const Strings& loaded) {
-    world.process = ProcessFacts{"/opt/app/app", "/opt/app/app", {{runtime, "libstdc++.so.6", loaded}}, {}};
+    world.process =
+        ProcessFacts{"/opt/app/app", "/opt/app/app", {{runtime, "libstdc++.so.6", loaded}}, {}};
     return !resolve(world.machine(), world.target).find(runtime_library())->files.empty();
   };
   CHECK(loads_with(versions));
+  world.put(world.system_folder, with_versions("libstdc++.so.6", versions));
   CHECK_FALSE(loads_with({versions.front()}));
 }
 
 TEST_CASE("a loaded library has the versions in memory that its file has") {
-  const Machine machine = Machine::live();
+  // The second cannot have the address that it was linked for, and the third's is out of reach.
   size_t count = 0;
+  for (const char* address : {"0x600000000000", "0x600000000000", "0x7ffffffff000"}) {
+    ++count;
+    Tiny placed = with_versions(text("libplaced{}.so", count), {text("PLACED_{}", count)});
+    placed.flags.push_back(text("-Wl,-Ttext-segment={}", address));
+    REQUIRE(Module::open(build(placed)).is_open());
+  }
+  const Machine machine = Machine::live();
   for (const MappedModule& module : mapped_modules()) {
     Strings in_file;
     for (const SymbolVersion& version : machine.binaries().header(module.path).defined_versions) {
       in_file.push_back(version.name);
     }
     CHECK(module.versions == in_file);
-    count += in_file.size();
+    if (module.soname.starts_with("libplaced")) --count;
   }
-  CHECK(count > 0);
+  CHECK(count == 0);
 }
 
 TEST_CASE("execstack-refused needs glibc 2.41 and a library that is opened late") {

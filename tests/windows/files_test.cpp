@@ -50,7 +50,8 @@ TEST_CASE("files and folders are described and read, however long the path") {
   CHECK_FALSE((file.anyone_can_write() || file.changes_identity()));
   CHECK(read_node(folder.at(inner)).kind == NodeKind::folder);
   CHECK_FALSE(read_node(folder.at(inner)).anyone_can_write());
-  CHECK_THAT(read_folder(folder.at(inner)), Catch::Matchers::UnorderedEquals(Strings{"b.txt", "Ä"}));
+  CHECK_THAT(read_folder(folder.at(inner)),
+             Catch::Matchers::UnorderedEquals(Strings{"b.txt", "Ä"}));
 
   const File opened(folder.at(inner + "/b.txt"));
   CHECK(opened.size() == 10);

@@ -22,19 +22,26 @@ namespace {
 /// From memory, since the file may have been replaced or removed since it was loaded.
 MappedModule describe(const dl_phdr_info& module) {
   MappedModule described{module.dlpi_name, ""};
-  const auto* dynamic = first_where(std::span(module.dlpi_phdr, module.dlpi_phnum),
-                                    [](const auto& each) { return each.p_type == PT_DYNAMIC; });
+  const std::span segments(module.dlpi_phdr, module.dlpi_phnum);
+  const auto* dynamic =
+      first_where(segments, [](const auto& each) { return each.p_type == PT_DYNAMIC; });
   if (dynamic == nullptr) return described;
-  // glibc relocates some tags in place, except where the segment is read-only.
   const auto in_memory = [&](ElfW(Addr) address) {
-    return reinterpret_cast<const char*>(address < module.dlpi_addr ? module.dlpi_addr + address : address);
+    return reinterpret_cast<const char*>(module.dlpi_addr + address);
+  };
+  // glibc relocates the tag of the strings in place, except where the segment is read-only.
+  const auto as_linked = [&](ElfW(Addr) address) {
+    const bool is_relocated = any_where(segments, [&](const auto& each) {
+      return each.p_type == PT_LOAD && address - module.dlpi_addr - each.p_vaddr < each.p_memsz;
+    });
+    return is_relocated ? address - module.dlpi_addr : address;
   };
   const char* strings = nullptr;
   const char* record = nullptr;
   std::optional<ElfW(Xword)> soname;
-  const auto* tag = reinterpret_cast<const ElfW(Dyn)*>(module.dlpi_addr + dynamic->p_vaddr);
+  const auto* tag = reinterpret_cast<const ElfW(Dyn)*>(in_memory(dynamic->p_vaddr));
   for (; tag->d_tag != DT_NULL; ++tag) {
-    if (tag->d_tag == DT_STRTAB) strings = in_memory(tag->d_un.d_ptr);
+    if (tag->d_tag == DT_STRTAB) strings = in_memory(as_linked(tag->d_un.d_ptr));
     if (tag->d_tag == DT_VERDEF) record = in_memory(tag->d_un.d_ptr);
     if (tag->d_tag == DT_SONAME) soname = tag->d_un.d_val;
   }

@@ -1,7 +1,7 @@
 #include "system/host.hpp"
 
-#include <pthread.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -83,8 +83,9 @@ std::vector<DisplayAdapter> display_adapters() { return {}; }
 bool has_descriptors_to_spare(size_t count) {
   rlimit limit{};
   if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur < 3 * count) return false;
-  // The lowest free number is given out first, so those above a free one are as good as free.
-  return fcntl(static_cast<int>(std::min<rlim_t>(limit.rlim_cur - 2 * count, INT_MAX)), F_GETFD) < 0;
+  // The lowest free number is given out first, so those above a free one are nearly always free.
+  return fcntl(static_cast<int>(std::min<rlim_t>(limit.rlim_cur - 2 * count, INT_MAX)), F_GETFD) <
+         0;
 }
 
 }  // namespace cuload::impl

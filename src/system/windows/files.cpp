@@ -1,6 +1,5 @@
 #include "system/files.hpp"
 
-#include <algorithm>
 #include <memory>
 
 #include "support/limits.hpp"
