@@ -57,6 +57,7 @@ TEST_CASE("a shared library exports no name of NVIDIA's, even where cufft.h asks
 }
 
 TEST_CASE("a shared library exports nothing on cuload's account") {
+  if (is_sanitized) SKIP_TEST("the sanitizers' options are exported");
   CHECK(run({"nm", "-D", "--defined-only", "--just-symbols", host("libbare_plugin.so")}).output ==
         "plugin_use\n");
 }

@@ -250,6 +250,7 @@ TEST_CASE("a search path past the limit is a finding, and the process goes on") 
 }
 
 TEST_CASE("a process that is out of file descriptors is told so, and loads once it has some") {
+  if (is_sanitized) SKIP_TEST("UBSan opens a pipe to check an object's type");
   const Stack stack;
   stack.enter();
   rlimit before{};

@@ -132,6 +132,7 @@ TEST_CASE("a library's constructor calls back into cuload, while other threads l
 }
 
 TEST_CASE("a fork waits for a library that another thread has half loaded") {
+  if (is_sanitized) SKIP_TEST("the child may inherit a lock of the sanitizer's own");
   const Stack stack;
   stack.enter();
   put_cufft_that_calls_back(stack);

@@ -116,6 +116,7 @@ TEST_CASE("a status that the machine does not explain is left to the program") {
 }
 
 TEST_CASE("a call that failed for want of file descriptors is tried again") {
+  if (is_sanitized) SKIP_TEST("UBSan opens a pipe to check an object's type");
   use_release();
   cuload::set_log_sink([](cuload::LogLevel /*level*/, std::string_view /*message*/) {});
   rlimit before{};
