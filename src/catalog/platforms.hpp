@@ -94,9 +94,9 @@ inline constexpr std::string_view likely_prefixes[] = {
     "~/micromamba/envs/*",
 };
 
-/// Where only some of a folder's names can be followed, those that fit these come first.
-inline constexpr std::string_view promising_names =
-    "*cud* *conda* *forge* *mamba* *env* *nvidia* *tensorrt* *nccl* *python* .local";
+/// Where only some of a folder's names can be followed, those with one of these come first.
+inline constexpr std::string_view promising_words[] = {
+    "cud", "conda", "forge", "mamba", "env", "nvidia", "tensorrt", "nccl", "python", ".local"};
 
 /// The file systems that can stop answering, as /proc/self/mounts names them.
 inline constexpr std::string_view remote_file_systems =

@@ -13,7 +13,8 @@ namespace {
 /// and 1 for any other.
 int rank_of(std::string_view folder) {
   const std::string name = lower(file_name(folder));
-  if (fits_any(name, promising_names) || has_text(folder, "/envs/")) return 0;
+  const auto is_in_name = [&](std::string_view word) { return has_text(name, word); };
+  if (any_where(promising_words, is_in_name) || has_text(folder, "/envs/")) return 0;
   return name.starts_with('.') ? 2 : 1;
 }
 

@@ -171,3 +171,12 @@ TEST_CASE("cuDNN loads without a driver, although one of its parts links to it")
   world.target.gpus = 0;
   CHECK(world.codes().empty());
 }
+
+TEST_CASE("NVRTC's builtins are found under a minor that its own file does not show") {
+  World world;
+  const std::string builtins = text("libnvrtc-builtins.so.12.{}", GENERATE(0, 9, 10));
+  world.remove_matching(toolkit_folder, "libnvrtc");
+  world.put(toolkit_folder, {"libnvrtc.so.12"});
+  world.put(toolkit_folder, {builtins});
+  CHECK(contains(resolved(world, "nvrtc").files, path_in(toolkit_folder, builtins)));
+}
