@@ -437,8 +437,10 @@ std::optional<KnownFile> identify(std::string_view file_name) {
     return fits_any(stem, "cu* nv* nccl*") ? identify_dll(stem) : std::nullopt;
   }
   // A folder can hold thousands of libraries, and all of NVIDIA's start alike.
-  if (file_name.size() < 5 || (file_name[3] != 'n' && (file_name[3] != 'c' || file_name[4] != 'u')))
+  if (file_name.size() < 5 ||
+      (file_name[3] != 'n' && (file_name[3] != 'c' || file_name[4] != 'u'))) {
     return std::nullopt;
+  }
   const size_t extension = file_name.find(".so");
   if (extension == std::string_view::npos) return std::nullopt;
   const std::string_view stem = file_name.substr(3, extension - 3);
@@ -449,8 +451,10 @@ std::optional<KnownFile> identify(std::string_view file_name) {
   for (const Library& library : libraries) {
     // Each part's stem starts with its library's. Stems start alike, so the last letter tells most.
     const size_t last = library.stem.size() - 1;
-    if (last >= stem.size() || stem[last] != library.stem[last] || !stem.starts_with(library.stem))
+    if (last >= stem.size() || stem[last] != library.stem[last] ||
+        !stem.starts_with(library.stem)) {
       continue;
+    }
     const Part* part =
         first_where(library.parts, [&](const Part& each) { return each.stem == stem; });
     if (part != nullptr || library.stem == stem) {

@@ -50,8 +50,9 @@ Strings descend(const Machine& machine, Strings folders, std::string_view patter
       if (!has_text(piece, "*")) {
         add(path_in(folder, piece));
       } else if (below.size() < limits::wildcard_matches) {
-        for (const std::string& name : names_matching(machine, folder, piece))
+        for (const std::string& name : names_matching(machine, folder, piece)) {
           add(path_in(folder, name));
+        }
       }
     }
     folders.swap(below);

@@ -9,8 +9,9 @@ namespace cuload::impl {
 const SearchFolders& PredictedProcess::listed_in(OriginKind kind, const std::string& value,
                                                  const std::string& owner) const {
   auto key = std::tuple(kind, value, value.empty() || owner.empty() ? "" : parent_of(owner));
-  if (const auto found = shared_->listed.find(key); found != shared_->listed.end())
+  if (const auto found = shared_->listed.find(key); found != shared_->listed.end()) {
     return found->second;
+  }
   return shared_->listed[std::move(key)] = kind == OriginKind::search_path
                                                ? loader_path_places(*machine_, value, owner)
                                                : search_path_places(*machine_, value, kind, owner);

@@ -24,8 +24,8 @@ Version number_after(std::string_view name, size_t at) {
 }
 
 // A file has versions with their numbers, and a loaded library only their names.
-const std::string& name_of(const SymbolVersion& version) { return version.name; }
-const std::string& name_of(const std::string& version) { return version; }
+std::string_view name_of(const SymbolVersion& version) { return version.name; }
+std::string_view name_of(const std::string& version) { return version; }
 
 template <class Versions>
 Version newest_of(const Versions& versions, std::string_view prefix) {
