@@ -28,7 +28,7 @@ std::vector<CacheEntry> read_entries(std::string_view bytes, const Layout layout
   if (end > bytes.size() || name.empty()) return entries;
   for (size_t at = layout.entries_at; at < end; at += layout.entry_size) {
     // Nearly every name starts with "lib", and few end in the same place.
-    const std::uint64_t start = u32({bytes.data() + at + 4, 4}, 0);
+    const std::uint64_t start = u32(bytes, at + 4);
     const std::uint64_t past = start + name.size();
     if (past >= strings.size() || strings[past] != '\0' || strings[past - 1] != name.back() ||
         strings.substr(start, name.size()) != name) {

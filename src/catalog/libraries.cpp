@@ -437,10 +437,7 @@ std::optional<KnownFile> identify(std::string_view file_name) {
     return fits_any(stem, "cu* nv* nccl*") ? identify_dll(stem) : std::nullopt;
   }
   // A folder can hold thousands of libraries, and all of NVIDIA's start alike.
-  if (file_name.size() < 5 ||
-      (file_name[3] != 'n' && (file_name[3] != 'c' || file_name[4] != 'u'))) {
-    return std::nullopt;
-  }
+  if (!file_name.starts_with("libcu") && !file_name.starts_with("libn")) return std::nullopt;
   const size_t extension = file_name.find(".so");
   if (extension == std::string_view::npos) return std::nullopt;
   const std::string_view stem = file_name.substr(3, extension - 3);

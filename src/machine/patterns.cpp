@@ -36,22 +36,17 @@ std::string_view spelt(const Machine& machine, std::string_view piece) {
 
 Strings descend(const Machine& machine, Strings folders, std::string_view pattern) {
   Strings below;
-  const auto add = [&](std::string path) {
-    if (below.size() < limits::wildcard_matches && machine.files.is_folder(path)) {
-      below.push_back(std::move(path));
-    }
-  };
   while (!pattern.empty() && !folders.empty()) {
     const size_t slash = std::min(pattern.find('/'), pattern.size());
     const std::string_view piece = spelt(machine, pattern.substr(0, slash));
     pattern.remove_prefix(std::min(slash + 1, pattern.size()));
     if (piece.empty()) continue;
     for (const std::string& folder : folders) {
-      if (!has_text(piece, "*")) {
-        add(path_in(folder, piece));
-      } else if (below.size() < limits::wildcard_matches) {
-        for (const std::string& name : names_matching(machine, folder, piece)) {
-          add(path_in(folder, name));
+      if (below.size() == limits::wildcard_matches) break;
+      for (const std::string& name : names_matching(machine, folder, piece)) {
+        std::string path = path_in(folder, name);
+        if (below.size() < limits::wildcard_matches && machine.files.is_folder(path)) {
+          below.push_back(std::move(path));
         }
       }
     }

@@ -12,7 +12,7 @@ namespace {
 /// Returns 0 for a path that suggests NVIDIA's libraries or an environment, 2 for a hidden folder,
 /// and 1 for any other.
 int rank_of(std::string_view folder) {
-  const std::string name = lower(file_name(folder));
+  const std::string name = lower(last_name(folder));
   const auto is_in_name = [&](std::string_view word) { return has_text(name, word); };
   if (any_where(promising_words, is_in_name) || has_text(folder, "/envs/")) return 0;
   return name.starts_with('.') ? 2 : 1;
