@@ -6,7 +6,7 @@
 #include "diagnostics/rules/probe/step_failure.hpp"
 #include "diagnostics/run_rules.hpp"
 #include "dynload/failure.hpp"
-#include "targets/cautious.hpp"
+#include "targets/host_bounds.hpp"
 
 namespace cuload::impl {
 namespace {
@@ -16,7 +16,7 @@ Finding with_newer_release(const LoadFailure& failure, const Target& target) {
   Finding finding = explain_briefly(failure);
   const Library& library = failure.library;
   if (!library.declared_files.empty()) return finding;
-  const Machine machine = cautious(failure.machine);
+  const Machine machine = bounded_for_host(failure.machine);
   const Context context{machine, target, failure.found, user_shell(machine)};
   const Version loaded = failure.loaded->version;
   Need newer = target.needs.front();
@@ -38,7 +38,7 @@ Finding with_newer_release(const LoadFailure& failure, const Target& target) {
 /// For a driver whose file is sound. The other rules about it would take a host past its size
 /// limit.
 Finding explain_sound_driver(const LoadFailure& failure, const Target& target) {
-  const Machine machine = cautious(failure.machine);
+  const Machine machine = bounded_for_host(failure.machine);
   const Context context{machine, target, failure.found, user_shell(machine)};
   Diagnoses reasons = run_rules(context, presence_rules()).diagnoses;
   if (!reasons.empty()) return std::move(reasons.front().finding);

@@ -8,7 +8,7 @@
 #include "diagnostics/summary.hpp"
 #include "machine/place.hpp"
 #include "search/searched_places.hpp"
-#include "targets/cautious.hpp"
+#include "targets/host_bounds.hpp"
 
 namespace cuload::impl {
 
@@ -25,7 +25,7 @@ void add_diagnosis(const Machine& machine, Diagnosis diagnosis, CheckResult& res
 CheckResult diagnose(const Machine& machine, const Target& target, const DiagnoseOptions& options,
                      Rules more) {
   const Resolution resolution = resolve(machine, target);
-  const Machine careful = cautious(machine);
+  const Machine careful = bounded_for_host(machine);
   const Context context{careful, target, resolution, options.shell, options};
   std::vector<Rule> rules(all_rules().begin(), all_rules().end());
   rules.insert(std::find_if(rules.begin(), rules.end(),
@@ -42,7 +42,7 @@ CheckResult diagnose(const Machine& machine, const Target& target, const Diagnos
 
 Finding explain_failed_load(const Machine& machine, const Target& target, const Library& library) {
   const Resolution resolution = resolve(machine, target);
-  const Machine careful = cautious(machine);
+  const Machine careful = bounded_for_host(machine);
   const Context context{careful, target, resolution, user_shell(machine)};
   const Problem* problem = resolution.problem_stopping(library);
   if (problem == nullptr) return {};

@@ -66,7 +66,8 @@ class Machine {
   /// activated environment outrank it.
   bool path_chooses_python = true;
 
-  /// In a host, this takes the place of `files` for folders that are only guessed. See `cautious`.
+  /// In a host, this takes the place of `files` for folders that are only guessed. See
+  /// `bounded_for_host`.
   std::optional<Files> files_for_guesses;
 
   [[nodiscard]] Binaries binaries() const { return {files, *host.cpu}; }

@@ -19,13 +19,13 @@ Strings names_ending(const Machine& machine, const std::string& folder, std::str
 }
 
 Package deb_of(const std::string& stem) {
-  return {Manager::apt, stem.substr(0, stem.find(':')), "", "/",
+  return {Installer::apt, stem.substr(0, stem.find(':')), "", "/",
           path_in(dpkg_folder, stem + ".list")};
 }
 
 /// The paths in a record, as it spells them.
 Strings listed_paths(const Package& package, std::string_view record) {
-  if (package.manager == Manager::conda) {
+  if (package.manager == Installer::conda) {
     // Only the "files" array is needed of a JSON record that can have megabytes of hashes.
     const size_t start = record.find('[', record.find("\"files\""));
     if (start == std::string_view::npos) return {};
@@ -61,11 +61,11 @@ std::vector<Package> wheels_in(const Machine& machine, const std::string& site) 
     // pip puts a tilde first while it removes a package.
     if (dash == std::string::npos || stem.starts_with('~')) continue;
     const std::string folder = path_in(site, stem + ".dist-info");
-    Package wheel{Manager::pip, replace_all(lower(stem.substr(0, dash)), "_", "-"),
+    Package wheel{Installer::pip, replace_all(lower(stem.substr(0, dash)), "_", "-"),
                   stem.substr(dash + 1), site, folder + "/RECORD"};
     if (may_hold_nvidia_libraries(wheel) &&
         trim(machine.files.contents(folder + "/INSTALLER")) == "uv") {
-      wheel.manager = Manager::uv;
+      wheel.manager = Installer::uv;
     }
     wheels.push_back(std::move(wheel));
   }
@@ -79,7 +79,7 @@ std::vector<Package> conda_packages_in(const Machine& machine, const std::string
     const Strings fields =
         split(stem, "-");  // The name, which may have dashes, the version and the build.
     if (fields.size() < 3) continue;
-    packages.push_back({Manager::conda, join({fields.begin(), fields.end() - 2}, "-"),
+    packages.push_back({Installer::conda, join({fields.begin(), fields.end() - 2}, "-"),
                         fields[fields.size() - 2], prefix, path_in(folder, stem + ".json")});
   }
   return packages;
@@ -149,12 +149,12 @@ std::string conda_prefix_holding(const Machine& machine, const std::string& path
   return {};
 }
 
-Manager system_manager(const Machine& machine) {
+Installer system_manager(const Machine& machine) {
   const Strings family = words(distribution_of(machine) + " " +
                                field(machine.files.contents("/etc/os-release"), "ID_LIKE", '='));
-  if (contains(family, "debian") || contains(family, "ubuntu")) return Manager::apt;
-  if (contains(family, "rhel") || contains(family, "fedora")) return Manager::dnf;
-  return Manager::other;
+  if (contains(family, "debian") || contains(family, "ubuntu")) return Installer::apt;
+  if (contains(family, "rhel") || contains(family, "fedora")) return Installer::dnf;
+  return Installer::other;
 }
 
 std::string distribution_of(const Machine& machine) {

@@ -12,16 +12,18 @@ namespace cuload::impl {
 Version leading_version(std::string_view release);
 
 /// `other` is a system manager whose commands are not known.
-enum class Manager { pip, uv, conda, apt, dnf, other };
+enum class Installer { pip, uv, conda, apt, dnf, other };
 
 struct Package {
-  Manager manager;
+  Installer manager;
   std::string name;
   std::string version;
   std::string home;    ///< The site-packages folder, or the conda environment.
   std::string record;  ///< The file that lists its files.
 
-  [[nodiscard]] bool is_wheel() const { return manager == Manager::pip || manager == Manager::uv; }
+  [[nodiscard]] bool is_wheel() const {
+    return manager == Installer::pip || manager == Installer::uv;
+  }
 
   [[nodiscard]] Version number() const { return leading_version(version); }
 };
@@ -50,7 +52,7 @@ std::vector<Package> owners_of(const Machine& machine, const std::string& path,
 /// Returns the conda environment that holds `path`, or an empty string.
 std::string conda_prefix_holding(const Machine& machine, const std::string& path);
 
-Manager system_manager(const Machine& machine);
+Installer system_manager(const Machine& machine);
 
 /// "ubuntu", "debian", "rhel", ...
 std::string distribution_of(const Machine& machine);

@@ -8,8 +8,8 @@
 #include "search/release.hpp"
 #include "support/lists.hpp"
 #include "support/paths.hpp"
-#include "targets/cautious.hpp"
 #include "targets/environment_modules.hpp"
+#include "targets/host_bounds.hpp"
 
 namespace cuload::impl {
 namespace {
@@ -184,7 +184,7 @@ class Collector {
 
 /// Returns the majors of copies that no search comes to, or whose name is all that is left of them.
 CudaMajors majors_elsewhere(const Machine& searched, const std::vector<Need>& needs) {
-  const Machine machine = cautious(searched);
+  const Machine machine = bounded_for_host(searched);
   CudaMajors majors;
   for (const Need& need : needs) {
     for (const FoundCopy& copy : find_all_copies(machine, {}, need.library, "")) {

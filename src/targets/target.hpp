@@ -45,7 +45,7 @@ struct PythonPackage {
   std::string python{};
   bool has_cuda = false;
   bool by_conda = false;
-  bool is_hollow = false;  ///< Its package is recorded, and its version file is gone.
+  bool lacks_version_file = false;  ///< Its package is recorded, and its version file is gone.
   std::optional<Package> gpu_package{};
   std::optional<Package> cpu_package{};       ///< Where the build without CUDA has another name.
   std::vector<Requirement> requirements{};    ///< Of NVIDIA's wheels.

@@ -16,7 +16,7 @@ namespace {
 constexpr std::string_view manager_names[] = {"pip", "uv", "conda", "apt", "dnf", "system"};
 
 struct Channel {
-  Manager manager;
+  Installer manager;
   std::string home{};
   std::string beside{};  ///< The site whose pip installs into `home`, where that is a folder apart.
 };
@@ -28,14 +28,14 @@ bool uses_wheels(const PythonPackage& install) {
 }
 
 Channel channel_of(const Package& package) {
-  return {package.is_wheel() ? Manager::pip : package.manager, package.home};
+  return {package.is_wheel() ? Installer::pip : package.manager, package.home};
 }
 
 /// That of the file to replace, else of the libraries that work, else of the active environment.
 Channel choose_channel(const Context& context, const std::string& replacing, Version cuda) {
   const Machine& machine = context.machine;
   const PythonPackage& install = context.target.package();
-  if (uses_wheels(install)) return {Manager::pip, install.site};
+  if (uses_wheels(install)) return {Installer::pip, install.site};
   Strings files{replacing};
   for (const Resolved& resolved : context.found.libraries) {
     if (resolved.need.library->role != Role::driver) files.push_back(resolved.path);
@@ -45,7 +45,7 @@ Channel choose_channel(const Context& context, const std::string& replacing, Ver
     const std::vector<Package> owners =
         file.empty() ? std::vector<Package>{} : owners_of(machine, file);
     // An environment outranks the system's packages, which need root, unless they are at fault.
-    if (!owners.empty() && (owners.front().manager != Manager::apt ||
+    if (!owners.empty() && (owners.front().manager != Installer::apt ||
                             (file == replacing && !is_closed_to_user(machine)))) {
       return channel_of(owners.front());
     }
@@ -57,14 +57,14 @@ Channel choose_channel(const Context& context, const std::string& replacing, Ver
   const bool in_venv =
       !venv.empty() || (has_wheels && machine.files.is_file(path_in(
                                           prefix_of_site(machine, sites.front()), "pyvenv.cfg")));
-  if (has_wheels && in_venv) return {Manager::pip, sites.front()};
-  if (machine.files.is_folder(conda)) return {Manager::conda, conda};
+  if (has_wheels && in_venv) return {Installer::pip, sites.front()};
+  if (machine.files.is_folder(conda)) return {Installer::conda, conda};
   if (has_wheels && context.target.is_package()) {
-    return {Manager::pip, sites.front()};
+    return {Installer::pip, sites.front()};
   }
   if (const std::string links = links_folder(context);
       has_wheels && !links.empty() && is_closed_to_user(machine)) {
-    return {Manager::pip, links + "-wheels", sites.front()};
+    return {Installer::pip, links + "-wheels", sites.front()};
   }
   return {system_manager(machine)};
 }
@@ -125,7 +125,7 @@ std::string package_for(const Context& context, const Channel& channel,
                         const WantedLibrary& wanted) {
   const Library& library = *wanted.need.library;
   const Version cuda = full_cuda(context, wanted.cuda);
-  if (channel.manager == Manager::pip) {
+  if (channel.manager == Installer::pip) {
     const Requirement* pin = context.target.package().requirement_for(library);
     // The newest pin of one major serves every framework, in whichever order the commands are run.
     for (const Requirement& held : context.target.package().held_by_others) {
@@ -141,7 +141,7 @@ std::string package_for(const Context& context, const Channel& channel,
     const bool ranged = needs_range(wanted) || wanted.cuda.major >= first_merged_wheel_cuda;
     return wheel_name(wanted) + (ranged ? version_range(context, wanted) : "");
   }
-  if (channel.manager == Manager::conda) {
+  if (channel.manager == Installer::conda) {
     if (library.role == Role::toolkit && cuda.major <= last_monolithic_conda_cuda) {
       return "cudatoolkit=" + cuda.str();
     }
@@ -149,10 +149,10 @@ std::string package_for(const Context& context, const Channel& channel,
            (needs_range(wanted) ? version_range(context, wanted) : "");
   }
   std::string_view pattern =
-      channel.manager == Manager::apt ? library.packages.apt : library.packages.dnf;
+      channel.manager == Installer::apt ? library.packages.apt : library.packages.dnf;
   for (const PackageException& row : system_package_exceptions) {
     if (row.library == library.name && major_of(wanted) < row.before_major) {
-      pattern = channel.manager == Manager::apt ? row.apt : row.dnf;
+      pattern = channel.manager == Installer::apt ? row.apt : row.dnf;
     }
   }
   // A toolkit library that must be of a later minor comes with that minor's toolkit.
@@ -166,8 +166,8 @@ std::string destination(const Context& context, const Channel& channel,
                         const WantedLibrary& wanted) {
   const Library& library = *wanted.need.library;
   const Platform& platform = context.machine.platform();
-  if (channel.manager == Manager::conda) return path_in(channel.home, platform.conda_folder);
-  if (channel.manager == Manager::pip) {
+  if (channel.manager == Installer::conda) return path_in(channel.home, platform.conda_folder);
+  if (channel.manager == Installer::pip) {
     if (!library.packages.site_folder.empty()) {
       return path_in(channel.home, library.packages.site_folder);
     }
@@ -187,7 +187,7 @@ Change reaching(const Context& context, const Channel& channel, const WantedLibr
                 const std::string& replacing) {
   const Machine& machine = context.machine;
   const std::string folder = destination(context, channel, wanted);
-  const bool is_system = channel.manager == Manager::apt || channel.manager == Manager::dnf;
+  const bool is_system = channel.manager == Installer::apt || channel.manager == Installer::dnf;
   const Resolved* resolved = context.found.find(*wanted.need.library);
   const bool is_searched =
       resolved != nullptr && any_where(resolved->attempts, [&](const Attempt& each) {
@@ -201,7 +201,7 @@ Change reaching(const Context& context, const Channel& channel, const WantedLibr
     change = prepending(machine, {folder});
   }
   const bool has_bare_names =
-      channel.manager == Manager::conda &&
+      channel.manager == Installer::conda &&
       (wanted.need.library->role == Role::addon || wanted.cuda.major <= last_monolithic_conda_cuda);
   if (const std::string links = links_folder(context);
       !wanted.bare_name.empty() && !has_bare_names && !links.empty()) {
@@ -216,14 +216,14 @@ std::string install_command(const Context& context, const Channel& channel,
                             const Strings& packages) {
   const std::string names = command_line(context.shell, packages);
   switch (channel.manager) {
-    case Manager::pip:
+    case Installer::pip:
       return channel.beside.empty() ? install_wheels(context, channel.home, packages)
                                     : text("{} --no-deps --target {} {}",
                                            pip_command(context, channel.beside, "install"),
                                            quote(context.shell, channel.home), names);
-    case Manager::conda: return install_with_conda(context, channel.home, packages);
-    case Manager::apt: return "sudo apt-get install " + names;
-    case Manager::dnf: return "sudo dnf install " + names;
+    case Installer::conda: return install_with_conda(context, channel.home, packages);
+    case Installer::apt: return "sudo apt-get install " + names;
+    case Installer::dnf: return "sudo dnf install " + names;
     default: return {};
   }
 }
@@ -239,11 +239,11 @@ Channel sparing_others(const Context& context, Channel channel,
              (held.name == wheel_name(wanted)) != (held.least.major == major_of(wanted));
     });
   });
-  if (channel.manager != Manager::pip || !channel.beside.empty() || !would_replace ||
+  if (channel.manager != Installer::pip || !channel.beside.empty() || !would_replace ||
       links.empty()) {
     return channel;
   }
-  return {Manager::pip, links + "-wheels", channel.home};
+  return {Installer::pip, links + "-wheels", channel.home};
 }
 
 /// The framework's own extra, which also brings what is not a library, such as ptxas.
@@ -264,7 +264,7 @@ const Requirement* requirement_holding(const PythonPackage& install, const std::
 }
 
 Fix download_fix(const Channel& channel, std::string summary, std::string command) {
-  return {std::move(summary), std::move(command), channel.manager >= Manager::apt, true, ""};
+  return {std::move(summary), std::move(command), channel.manager >= Installer::apt, true, ""};
 }
 
 }  // namespace
@@ -291,17 +291,17 @@ Fix install_fix(const Context& context, const std::vector<WantedLibrary>& librar
   const bool is_unpackaged = any_where(libraries, [&](const WantedLibrary& each) {
     const Library& library = *each.need.library;
     return library.role == Role::driver ||
-           (channel.manager == Manager::conda && library.packages.conda.empty());
+           (channel.manager == Installer::conda && library.packages.conda.empty());
   });
-  if (channel.manager == Manager::other || !cuda.known() || is_unpackaged) {
+  if (channel.manager == Installer::other || !cuda.known() || is_unpackaged) {
     return download_fix(
-        {Manager::other},
+        {Installer::other},
         text("Install {} {}.", what,
              context.machine.is_windows() ? "with NVIDIA's installer"
                                           : "with your system's package manager, or from NVIDIA"),
         "");
   }
-  if (channel.manager == Manager::conda) {
+  if (channel.manager == Installer::conda) {
     packages.push_back("cuda-version=" + Version{cuda.major, context.target.cuda.minor}.str());
   }
 
@@ -310,7 +310,7 @@ Fix install_fix(const Context& context, const std::vector<WantedLibrary>& librar
        replacing.empty() ? std::vector<Package>{} : owners_of(context.machine, replacing)) {
     // The wheels for each CUDA write to one folder.
     if (owner.is_wheel() && owner.name.starts_with("nvidia-") && channel.beside.empty() &&
-        channel.manager == Manager::pip && owner.name != wheel_name(libraries.front())) {
+        channel.manager == Installer::pip && owner.name != wheel_name(libraries.front())) {
       overlapping.push_back(owner.name);
     }
   }
@@ -321,8 +321,8 @@ Fix install_fix(const Context& context, const std::vector<WantedLibrary>& librar
   return download_fix(
       channel,
       text("Install {}{}.", what,
-           channel.manager >= Manager::apt ? " from NVIDIA's package repository"
-           : channel.beside.empty()        ? ""
+           channel.manager >= Installer::apt ? " from NVIDIA's package repository"
+           : channel.beside.empty()          ? ""
            : !context.target.is_package()
                ? " into a folder of your own"
                : " into a folder apart, as another framework here needs another cuDNN"),
@@ -341,7 +341,7 @@ Fix reinstall_fix(const Context& context, const Package& package) {
   if (package.is_wheel()) {
     command = reinstall_wheels(context, package.home, pinned_arguments(context, package));
   }
-  if (package.manager == Manager::conda) {
+  if (package.manager == Installer::conda) {
     command = install_with_conda(context, package.home,
                                  {text("{}={}", package.name, package.version)}, true);
   }
@@ -367,7 +367,7 @@ Fix untangle_fix(const Context& context, const std::vector<Package>& packages,
 Fix host_library_fix(const Context& context, const std::string& soname, const std::string& near) {
   const PythonPackage& install = context.target.package();
   if (const Requirement* wheel = requirement_holding(install, soname)) {
-    return download_fix({Manager::pip},
+    return download_fix({Installer::pip},
                         text("Install {}, which {} asks for.", wheel->name, install.title()),
                         reinstall_wheels(context, install.site, {wheel->name + wheel->specifier}));
   }
@@ -383,13 +383,13 @@ Fix host_library_fix(const Context& context, const std::string& soname, const st
                    : conda_prefix_holding(context.machine, context.machine.files.real_path(near));
   const Channel channel = prefix.empty() || !site_holding(near).empty()
                               ? Channel{system_manager(context.machine)}
-                              : Channel{Manager::conda, prefix};
-  if (row == nullptr || channel.manager == Manager::other) {
+                              : Channel{Installer::conda, prefix};
+  if (row == nullptr || channel.manager == Installer::other) {
     return advice(text("Install the package that has {}.", soname));
   }
-  const std::string name(channel.manager == Manager::conda ? row->conda
-                         : channel.manager == Manager::apt ? row->apt
-                                                           : row->dnf);
+  const std::string name(channel.manager == Installer::conda ? row->conda
+                         : channel.manager == Installer::apt ? row->apt
+                                                             : row->dnf);
   return download_fix(channel, text("Install the newest {}.", name),
                       install_command(context, channel, {name}));
 }

@@ -116,7 +116,7 @@ Distribution read_distribution(const Machine& machine, const Package& wheel) {
 }
 
 Distribution read_application(const Machine& machine, const std::string& folder) {
-  Distribution application{{Manager::other, folder, "", folder, ""}};
+  Distribution application{{Installer::other, folder, "", folder, ""}};
   size_t folders = 0;
   add_binaries_under(machine, folder, limits::application_depth, folders, application.binaries);
   return application;

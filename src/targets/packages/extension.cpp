@@ -150,13 +150,13 @@ void mark_grave(const Machine& machine, Extension& extension) {
                    [&](const std::string& name) { return fits_any(name, framework->symbols); }) ||
          !any_where(extension.loads,
                     [](const BinaryLoad& each) { return each.extends != nullptr && !each.fault; }));
-    load.is_grave = misfits_framework || is_needed(machine, extension, load.path) ||
-                    (working.empty() && !has_other_module);
+    load.breaks_package = misfits_framework || is_needed(machine, extension, load.path) ||
+                          (working.empty() && !has_other_module);
   }
 }
 
 bool is_broken(const Extension& extension) {
-  return any_where(extension.loads, [](const BinaryLoad& each) { return each.is_grave; });
+  return any_where(extension.loads, [](const BinaryLoad& each) { return each.breaks_package; });
 }
 
 std::vector<Step> steps_before(const Machine& machine, const Extension& extension) {
@@ -203,7 +203,7 @@ std::vector<Step> extension_steps(const Machine& machine, const Target& target) 
   std::set<std::string> opened;
   const bool has_grave = is_broken(extension);
   for (const BinaryLoad& load : extension.loads) {
-    if ((has_grave ? !load.is_grave : load.fault.has_value()) ||
+    if ((has_grave ? !load.breaks_package : load.fault.has_value()) ||
         !opened.insert(alternatives_key(extension.distribution, load.path)).second) {
       continue;
     }
@@ -240,7 +240,7 @@ Target target_of(const Machine& machine, Extension extension) {
   Version cuda;
   const bool has_grave = is_broken(extension);
   for (const BinaryLoad& load : extension.loads) {
-    if (has_grave ? !load.is_grave : load.fault.has_value()) continue;
+    if (has_grave ? !load.breaks_package : load.fault.has_value()) continue;
     if (package.core.empty()) package.core = load.path;
     if (load.cuda >= 0 && (!cuda.known() || load.cuda < cuda.major)) cuda = {load.cuda};
   }

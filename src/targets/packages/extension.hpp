@@ -15,7 +15,7 @@ struct BinaryLoad {
   const Framework* extends = nullptr;  ///< The framework that it links to.
   int cuda = -1;                       ///< The major of the toolkit's libraries that it links to.
   Strings files{};                     ///< What it brings into the process.
-  bool is_grave = false;               ///< Its fault keeps the package from working.
+  bool breaks_package = false;         ///< Its fault keeps the package from working.
 };
 
 struct Extension {

@@ -87,7 +87,7 @@ class InstallReader {
     if (install.gpu_package && !install.by_conda) {
       install.requirements = nvidia_requirements(machine, *install.gpu_package);
     }
-    install.is_hollow = version_file.empty();
+    install.lacks_version_file = version_file.empty();
     binaries_ = read_binaries(machine, framework, site, target_.file());
   }
 

@@ -19,7 +19,7 @@ Diagnoses nouveau_holds_gpu(const Context& context) {
   const Fix block = kernel_fix(
       machine, "Block nouveau",
       text("echo 'blacklist nouveau' | sudo tee /etc/modprobe.d/blacklist-nouveau.conf && sudo {}",
-           system_manager(machine) == Manager::apt ? "update-initramfs -u" : "dracut --force"),
+           system_manager(machine) == Installer::apt ? "update-initramfs -u" : "dracut --force"),
       true);
   return {make_finding("nouveau-loaded",
                        "The nouveau driver holds the GPU, and CUDA works only with NVIDIA's own.",

@@ -5,7 +5,7 @@ namespace cuload::impl {
 
 Diagnoses no_core(const Context& context) {
   const PythonPackage& install = context.target.package();
-  if (!install.has_cuda || (!context.target.file().empty() && !install.is_hollow)) {
+  if (!install.has_cuda || (!context.target.file().empty() && !install.lacks_version_file)) {
     return {};
   }
   return {make_finding(

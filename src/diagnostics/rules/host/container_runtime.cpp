@@ -36,12 +36,12 @@ std::string stale_mount(const Machine& machine, const std::string& cdi) {
 }
 
 Fix toolkit_fix(const Machine& machine, const std::string& summary, const std::string& then) {
-  const Manager manager = system_manager(machine);
+  const Installer manager = system_manager(machine);
   return root_fix(summary + " from NVIDIA's package repository.",
-                  manager == Manager::other
+                  manager == Installer::other
                       ? ""
                       : text("sudo {} install nvidia-container-toolkit && {}",
-                             manager == Manager::apt ? "apt-get" : "dnf", then),
+                             manager == Installer::apt ? "apt-get" : "dnf", then),
                   true);
 }
 

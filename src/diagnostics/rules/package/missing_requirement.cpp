@@ -38,7 +38,7 @@ Diagnoses missing_requirement(const Context& context) {
       continue;
     }
     const Framework* framework = find_framework(requirement.name);
-    const BinaryLoad* load = grave_load(context, [&](const BinaryLoad& each) {
+    const BinaryLoad* load = breaking_load(context, [&](const BinaryLoad& each) {
       // libcudf.so comes in libcudf-cu12.
       return each.fault->kind == FaultKind::absent &&
              ((framework != nullptr && fits_any(each.fault->name, framework->libraries)) ||

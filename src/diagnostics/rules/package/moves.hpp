@@ -13,9 +13,9 @@ inline const Extension& extension_of(const Context& context) {
 
 /// Returns the first binary whose fault keeps the package from working and that `matches`, or null.
 template <class Predicate>
-const BinaryLoad* grave_load(const Context& context, Predicate matches) {
+const BinaryLoad* breaking_load(const Context& context, Predicate matches) {
   return first_where(extension_of(context).loads,
-                     [&](const BinaryLoad& each) { return each.is_grave && matches(each); });
+                     [&](const BinaryLoad& each) { return each.breaks_package && matches(each); });
 }
 
 /// Returns the installed framework of that row, if the package imports it first. Else returns null.

@@ -64,7 +64,7 @@ Diagnoses other_cuda(const Context& context) {
   const Target* framework = extension.frameworks.empty() ? nullptr : &extension.frameworks.front();
   if (!extension.lacks_build.empty()) return {lacking_build(context, *framework)};
   const int here = framework != nullptr ? framework->cuda.major : cuda_of_environment(context);
-  const BinaryLoad* load = grave_load(context, [&](const BinaryLoad& each) {
+  const BinaryLoad* load = breaking_load(context, [&](const BinaryLoad& each) {
     return each.fault->kind == FaultKind::absent && identify(each.fault->name) && each.cuda >= 0 &&
            each.cuda != here;
   });

@@ -24,7 +24,7 @@ bool has_other_abi(const Machine& machine, const BinaryLoad& load, const Target&
 
 Diagnoses other_framework(const Context& context) {
   const Extension& extension = extension_of(context);
-  const BinaryLoad* load = grave_load(context, [&](const BinaryLoad& each) {
+  const BinaryLoad* load = breaking_load(context, [&](const BinaryLoad& each) {
     const Target* framework = framework_under(context, each.extends);
     return framework != nullptr &&
            (pin_against(extension, framework->package().gpu_package) != nullptr ||

@@ -8,7 +8,7 @@ namespace cuload::impl {
 Diagnoses other_python(const Context& context) {
   const Version python = python_version(context.machine);
   const Extension& extension = extension_of(context);
-  const BinaryLoad* load = grave_load(context, [&](const BinaryLoad& each) {
+  const BinaryLoad* load = breaking_load(context, [&](const BinaryLoad& each) {
     const Version built = python_in_name(each.path);
     return (python.known() && built.known() && built != python) ||
            any_where(each.unmet,

@@ -18,7 +18,7 @@ Diagnoses overlapping_files(const Context& context) {
     }
   }
   if (owners.size() < 2) return {};
-  const bool is_broken = grave_load(context, [](const BinaryLoad&) { return true; }) != nullptr;
+  const bool is_broken = breaking_load(context, [](const BinaryLoad&) { return true; }) != nullptr;
   Finding finding =
       conflict_finding(context, owners,
                        is_broken ? "the files now on disk do not load"

@@ -10,7 +10,7 @@ Diagnoses own_files_damaged(const Context& context) {
   const Fix fix = distribution.is_folder() || package.by_conda
                       ? advice(text("Install {} again.", package.title()))
                       : reinstall_fix(context, distribution.wheel);
-  const BinaryLoad* damaged = grave_load(context, [&](const BinaryLoad& each) {
+  const BinaryLoad* damaged = breaking_load(context, [&](const BinaryLoad& each) {
     return each.fault->kind == FaultKind::corrupt &&
            contains(distribution.binaries, each.fault->file);
   });
@@ -21,7 +21,7 @@ Diagnoses own_files_damaged(const Context& context) {
   if (distribution.gone.empty()) return {};
   // People slim an image by deleting the back ends that they do not use.
   const bool still_works =
-      grave_load(context, [](const BinaryLoad&) { return true; }) == nullptr &&
+      breaking_load(context, [](const BinaryLoad&) { return true; }) == nullptr &&
       any_where(extension_of(context).loads, [](const BinaryLoad& each) { return !each.fault; });
   return {make_finding(
       "package-files-missing",

@@ -23,7 +23,7 @@ bool is_loaded_by(const BinaryLoad& load, const Distribution& distribution) {
 Diagnoses unmet_symbols(const Context& context) {
   const Extension& extension = extension_of(context);
   const BinaryLoad* load =
-      grave_load(context, [](const BinaryLoad& each) { return !each.unmet.empty(); });
+      breaking_load(context, [](const BinaryLoad& each) { return !each.unmet.empty(); });
   if (load == nullptr) return {};
   const std::string title = context.target.package().title();
   const std::vector<Package> wheels = extension.distribution.is_folder()

@@ -13,7 +13,7 @@ Diagnoses unreachable_libraries(const Context& context) {
   if (driver != nullptr && driver->fault.kind != FaultKind::too_old) {
     explained.push_back(driver->subject());
   }
-  const BinaryLoad* grave = grave_load(context, [](const BinaryLoad&) { return true; });
+  const BinaryLoad* grave = breaking_load(context, [](const BinaryLoad&) { return true; });
   Diagnoses diagnoses = explain_problems(context, explained);
   std::erase_if(diagnoses,
                 [&](const Diagnosis& each) { return each.finding.severity != Severity::error; });

@@ -76,15 +76,15 @@ Fix installing_toolkit(const Context& context, Version cuda) {
                                             return pointing_at(context, prefix);
                                           });
   if (fix) return *fix;
-  const Manager manager = system_manager(machine);
+  const Installer manager = system_manager(machine);
   return root_fix(
       text("Install NVIDIA's toolkit {}, and run this check again. With micromamba on PATH, that "
            "needs no root.",
            cuda.str()),
-      manager == Manager::other
+      manager == Installer::other
           ? ""
-          : with_cuda(manager == Manager::apt ? "sudo apt-get install cuda-toolkit-{X}-{Y}"
-                                              : "sudo dnf install cuda-toolkit-{X}-{Y}",
+          : with_cuda(manager == Installer::apt ? "sudo apt-get install cuda-toolkit-{X}-{Y}"
+                                                : "sudo dnf install cuda-toolkit-{X}-{Y}",
                       cuda),
       true);
 }
@@ -194,7 +194,7 @@ Diagnosis with_other_gcc(const Context& context, Finding finding, int newest_maj
           [&](const std::string& prefix) { return using_gcc(path_in(prefix, "bin/g++")); })) {
     finding.fixes.push_back(std::move(*fix));
   }
-  const bool has_apt = system_manager(machine) == Manager::apt;
+  const bool has_apt = system_manager(machine) == Installer::apt;
   const std::string versioned = newest_major >= 0 ? text("g++-{}", newest_major) : "g++";
   finding.fixes.push_back(root_fix(
       newest_major >= 0
@@ -202,19 +202,19 @@ Diagnosis with_other_gcc(const Context& context, Finding finding, int newest_maj
                  newest_major)
           : "Install the system's GCC.",
       has_apt ? "sudo apt-get install " + versioned
-      : newest_major < 0 && system_manager(machine) == Manager::dnf ? "sudo dnf install gcc-c++"
-                                                                    : "",
+      : newest_major < 0 && system_manager(machine) == Installer::dnf ? "sudo dnf install gcc-c++"
+                                                                      : "",
       true));
   return finding;
 }
 
 Fix python_headers_fix(const Context& context) {
-  const Manager manager = system_manager(context.machine);
+  const Installer manager = system_manager(context.machine);
   const std::string python = python_version(context.machine).str();
   return root_fix("Install Python's development files.",
-                  manager == Manager::apt   ? text("sudo apt-get install python{}-dev", python)
-                  : manager == Manager::dnf ? text("sudo dnf install python{}-devel", python)
-                                            : "",
+                  manager == Installer::apt   ? text("sudo apt-get install python{}-dev", python)
+                  : manager == Installer::dnf ? text("sudo dnf install python{}-devel", python)
+                                              : "",
                   true);
 }
 

@@ -9,7 +9,7 @@ namespace cuload::impl {
 /// Returns the machine without the network and FUSE mounts that its search has not entered, and
 /// with a bound on what guesses may read. Call it after the search. A machine that is not a running
 /// process comes back as it is.
-Machine cautious(Machine machine);
+Machine bounded_for_host(Machine machine);
 
 /// Puts first the folders whose paths suggest NVIDIA's libraries or an environment, and keeps
 /// `most`.

@@ -1,4 +1,4 @@
-#include "targets/cautious.hpp"
+#include "targets/host_bounds.hpp"
 
 #include <algorithm>
 
@@ -71,7 +71,7 @@ class GuessingSource : public FileSource {
 
 }  // namespace
 
-Machine cautious(Machine machine) {
+Machine bounded_for_host(Machine machine) {
   if (!machine.process || machine.files_for_guesses || machine.files.is_replay()) return machine;
   Strings hidden;
   Strings automounted;
