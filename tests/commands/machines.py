@@ -1,7 +1,8 @@
 """Small fake machines, and the means to run run_check on them.
 
 RUN_CHECK names the program. CULOAD_TEST_BUILD names the build folder, which has the stand-ins and
-keeps the tiny files between runs.
+keeps the tiny files between runs. CULOAD_TEST_REPORTS names a folder that gets all that run_check
+prints, for `./dev diff-reports`.
 
     class Example(MachineTest):
         def test_cudnn_is_missed(self):
@@ -16,6 +17,7 @@ import hashlib
 import json
 import os
 import platform
+import re
 import shutil
 import struct
 import subprocess
@@ -146,6 +148,27 @@ class Ran:
         return next(each for each in self.json["libraries"] if each["name"] == name)
 
 
+class Transcript:
+    """What run_check prints in one test, with the paths that differ between runs made the same."""
+
+    current = None
+
+    def __init__(self, path, scratch):
+        self.path, self.scratch = path, scratch
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("")
+
+    def add(self, arguments, ran):
+        words = " ".join(map(str, arguments))
+        text = f"$ run_check {words}\n{ran.output}{ran.errors}[exit {ran.exit_code}]\n\n"
+        program = os.path.abspath(os.environ["RUN_CHECK"])
+        names = {self.scratch: "SCRATCH", program: "RUN_CHECK", BUILD: "BUILD", SOURCE: "SOURCE"}
+        for path, name in names.items():
+            text = text.replace(str(path), name)
+        with self.path.open("a", errors="backslashreplace") as file:
+            file.write(re.sub(r"\b(image|cuload)-[a-z0-9_]{8}\b", r"\1-X", text))
+
+
 def run_check(*arguments, environment=None, input=b"", **options):
     """Runs it with no variables but `environment`. A JSON report must fit the schema."""
     ran = subprocess.run(
@@ -157,6 +180,8 @@ def run_check(*arguments, environment=None, input=b"", **options):
     )
     # Strict decoding: whatever a file is called, the output is UTF-8.
     result = Ran(ran.returncode, (ran.stdout or b"").decode(), ran.stderr.decode())
+    if Transcript.current:
+        Transcript.current.add(arguments, result)
     if result.exit_code not in (0, 1, 2) and "exec" not in arguments:
         raise AssertionError(f"run_check crashed: {result}")
     if result.output.startswith("{") and "findings" in result.json:
@@ -165,7 +190,9 @@ def run_check(*arguments, environment=None, input=b"", **options):
 
 
 def check(*arguments, **options):
-    """The same, with --format json."""
+    """The same, with --format json. A transcript also gets the text, where nothing is run."""
+    if Transcript.current and {"--root", "--from"} & set(arguments) and not options:
+        run_check(*arguments)
     return run_check(*arguments, "--format", "json", **options)
 
 
@@ -461,6 +488,8 @@ class MachineTest(unittest.TestCase):
         folder = tempfile.TemporaryDirectory(prefix="cuload-")
         self.addCleanup(folder.cleanup)
         self.scratch = Path(folder.name).resolve()
+        if reports := os.environ.get("CULOAD_TEST_REPORTS"):
+            Transcript.current = Transcript(Path(reports, "commands", self.id()), self.scratch)
 
     def machine(self, cpu=HOST_CPU):
         return Machine(tempfile.mkdtemp(prefix="image-", dir=self.scratch), cpu)

@@ -1,11 +1,11 @@
-"""Snapshots that commit 0aab9c8 wrote, each beside the report that it gave for them."""
+"""Snapshots that releases wrote, in a folder for each commit, beside the reports that they gave."""
 
 import json
 from pathlib import Path
 
 from machines import MachineTest, check, run_check
 
-KEPT = Path(__file__).parent / "snapshots/0aab9c8"
+KEPT = Path(__file__).parent / "snapshots"
 
 
 class Replay(MachineTest):
@@ -22,13 +22,19 @@ class Replay(MachineTest):
             self.assertEqual(old, new, where)
 
     def test_each_gives_the_report_that_it_gave(self):
-        reports = sorted(KEPT.glob("*.report"))
-        self.assertEqual(len(reports), 4)
+        reports = sorted(KEPT.glob("*/*.report"))
+        self.assertEqual(len(reports), 12)
         for report in reports:
-            with self.subTest(report.stem):
+            with self.subTest(report.relative_to(KEPT)):
                 ran = check("--from", report.with_suffix(".json"))
                 self.assert_kept(json.loads(report.read_text()), ran.json, "report")
 
     def test_they_can_be_compared(self):
-        ran = run_check("compare", KEPT, "--format", "json")
-        self.assertEqual((ran.exit_code, len(ran.json["groups"])), (1, 4))
+        for release, groups in {"0aab9c8": 4, "e586120": 8}.items():
+            ran = run_check("compare", KEPT / release, "--format", "json")
+            self.assertEqual((ran.exit_code, len(ran.json["groups"])), (1, groups))
+
+    def test_no_rule_misses_a_file_that_e586120_did_not_record(self):
+        for snapshot in KEPT.glob("e586120/*.json"):
+            with self.subTest(snapshot.stem):
+                self.assertNotIn("has no record of", check("--from", snapshot).output)

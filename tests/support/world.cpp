@@ -1,5 +1,8 @@
 #include "world.hpp"
 
+#include <filesystem>
+#include <fstream>
+
 #include "catalog/releases.hpp"
 #include "catch.hpp"
 #include "snapshot/record.hpp"
@@ -11,6 +14,19 @@ namespace {
 
 void add_number(std::string& bytes, std::uint64_t value, size_t size) {
   for (size_t at = 0; at < size; ++at) bytes += static_cast<char>(value >> (8 * at));
+}
+
+/// Adds the report to the test's file in CULOAD_TEST_REPORTS, for `./dev diff-reports`.
+void save_report(const Report& report) {
+  const std::string reports = current_variable("CULOAD_TEST_REPORTS");
+  if (reports.empty()) return;
+  const std::string test = Catch::getResultCapture().getCurrentTestName();
+  static std::string latest_test;
+  const bool is_first = std::exchange(latest_test, test) != test;
+  std::filesystem::create_directories(path_in(reports, "unit"));
+  std::ofstream(text("{}/unit/{}", reports, replace_all(test, "/", "_")),
+                is_first ? std::ios::trunc : std::ios::app)
+      << to_text(report) << to_json(report) << '\n';
 }
 
 }  // namespace
@@ -226,6 +242,7 @@ std::string codes_in(const Report& report, Severity least) {
 
 void check_replay(const Machine& machine, const Target& target, const DiagnoseOptions& options,
                   const Report& report) {
+  save_report(report);
   // A snapshot is taken from outside any process.
   if (machine.process ||
       machine.variables.loader_path() != machine.variables.get(machine.path_variable())) {
