@@ -15,6 +15,7 @@ endif()
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
 include(GNUInstallDirs)
+include(cmake/Data.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Unity.cmake)
 include(cmake/Warnings.cmake)

@@ -80,9 +80,10 @@ if(NOT CULOAD_JSON_INCLUDE STREQUAL CULOAD_FMT_INCLUDE AND EXISTS "${CULOAD_JSON
   set(CULOAD_JSON_INCLUDE "${cuload_BINARY_DIR}/json")
 endif()
 
-# Lets a target include the headers of src/.
+# Lets a target include the headers of src/, and the tables of data/.
 function(cuload_use_internals target)
-  target_include_directories(${target} PRIVATE "${cuload_SOURCE_DIR}/src")
+  target_include_directories(${target} PRIVATE "${cuload_SOURCE_DIR}/src" "${cuload_BINARY_DIR}/tables")
+  add_dependencies(${target} cuload_data)
   target_include_directories(${target} SYSTEM PRIVATE
     "${CULOAD_FMT_INCLUDE}" "${CULOAD_SPDLOG_INCLUDE}" "${CULOAD_JSON_INCLUDE}")
   if(WIN32)

@@ -1,6 +1,8 @@
 file(GLOB_RECURSE unclaimed CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
 list(FILTER unclaimed EXCLUDE REGEX "^system/.+/")  # system/BackEnd.cmake picks among these folders.
+file(GLOB with_tables RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" catalog/*.cpp)
 set_source_files_properties(
+  ${with_tables}                            # A program links only the tables that it reads.
   support/text.cpp system/log.cpp           # These ask for fmt's implementation before anything includes fmt.
   dynload/c_loading.cpp api/c_checking.cpp  # The Python package has its own copies, and must not meet a second.
   dynload/explain.cpp api/explain.cpp       # Both define explain(), and a program takes one of them.
@@ -21,7 +23,7 @@ endif()
 
 # Folders that share their headers are compiled together. So are the sources that read JSON,
 # whose templates take longer than any folder.
-set(compiled_together "src/(binary|catalog|support)/" "src/(machine|search)/" "src/(dynload|system|report/render_text)"
+set(compiled_together "src/(binary|support)/" "src/(machine|search)/" "src/(dynload|system|report/render_text)"
     "src/(diagnostics/[a-z_]+\\.cpp|diagnostics/fixes|probe|targets)" "src/(snapshot|sources)/" "/(snapshot|isolated|manifest)\\.cpp")
 
 # Adds a library of the sources that match the pattern, and that no earlier call has taken.
