@@ -80,7 +80,7 @@ constexpr Part cudnn_parts[] = {
 };
 constexpr Part nvrtc_parts[] = {{.major = 0, .stem = "nvrtc-builtins", .optional = true}};
 
-constexpr Companion cudnn_companions[] = {
+constexpr LibraryCompanion cudnn_companions[] = {
     {8, "cublas", true}, {9, "cublaslt", true}, {9, "nvrtc", false}};
 
 constexpr PackageNames cublas_packages{"cublas", "nvidia-cublas", "libcublas", "libcublas-{X}-{Y}",

@@ -38,7 +38,7 @@ struct Part {
 };
 
 /// Another library that this one opens by name for some of its work.
-struct Companion {
+struct LibraryCompanion {
   int major;  ///< Of the releases that do; 0 for all.
   std::string_view library;
   bool aborts_without;
@@ -80,7 +80,7 @@ struct Library {
   PackageNames packages = {};
   VersionCall version_call = {};
   std::span<const Part> parts = {};  ///< Each after those that it links to.
-  std::span<const Companion> companions = {};
+  std::span<const LibraryCompanion> companions = {};
   std::string_view shipped_with = {};  ///< It comes in that library's package, and must match it.
   std::string_view paddle_flag = {};   ///< Paddle's variable for its folder.
   std::string_view minor_symbol_prefix =

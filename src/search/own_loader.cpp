@@ -107,7 +107,7 @@ void OwnLoader::add_companions(Resolved& resolved) {
   const Version cuda = resolution_.cuda.known() ? resolution_.cuda
                                                 : Version{cuda_major_of(*machine_, resolved.path)};
   if (!known || !cuda.known()) return;
-  for (const Companion& companion : resolved.need.library->companions) {
+  for (const auto& companion : resolved.need.library->companions) {
     if (companion.major != known->suffix.major) continue;
     const Need need{find_library(companion.library)};
     const Query query{need, names_for(need, cuda, machine_->platform()), resolved.path,

@@ -233,7 +233,7 @@ class Prediction {
   }
 
   void open_companions(ObjectId main, const KnownFile& known) {
-    for (const Companion& companion : known.library->companions) {
+    for (const auto& companion : known.library->companions) {
       if (companion.major != known.suffix.major || !resolution_.cuda.known()) continue;
       // The parts ask, and in wheels they alone have the other wheels on their RUNPATH.
       const auto* part = first_where(known.library->parts, [&](const Part& each) {
@@ -384,7 +384,7 @@ class Prediction {
   [[nodiscard]] Strings files_of(const Library& library, ObjectId main) const {
     Strings files;
     std::set<ObjectId> seen;
-    for (const Companion& companion : library.companions) {
+    for (const auto& companion : library.companions) {
       const auto found = objects_.find(find_library(companion.library));
       if (found != objects_.end()) append(files, files_of(*found->first, found->second));
     }
