@@ -13,21 +13,23 @@ void refuse_other_release(const Machine& machine, const std::string& typed, cons
   const size_t start = typed.find_first_of("=<>!~");
   if (is_path(machine, typed) || start == std::string::npos) return;
   const std::string asked = lower(join(words(typed.substr(start), " \t\r\n\"'"), ""));
-  // A wheel from PyPI leaves the +cu121 out of its own version.
-  std::string specifier = replace_all(asked.substr(0, asked.find('+')), "v", "");
-  const Version named = leading_version(trim(specifier, "=<>!~"));
-  if (!named.known()) {
-    throw std::invalid_argument(
-        text("'{}' has no readable version. Write it as in torch==2.1.", typed));
+  // Only the numbers are compared: a framework's own version lacks the +cu121 or .post117.
+  Strings clauses;
+  for (const std::string& clause : words(asked.substr(0, asked.find('+')), ",")) {
+    const std::string relation = clause.substr(0, clause.find_first_not_of("=<>!~"));
+    const Version named = leading_version(trim(clause, "=<>!~v"));
+    if (!named.known() && clauses.empty()) {
+      throw std::invalid_argument(
+          text("'{}' has no readable version. Write it as in torch==2.1.", typed));
+    }
+    const bool is_series = clause.ends_with(".*") || (clause[0] == '=' && named.patch < 0);
+    clauses.push_back((clause[0] == '=' ? "==" : relation) + named.str() + (is_series ? ".*" : ""));
   }
-  if (specifier.starts_with('=') && named.patch < 0) specifier = text("=={}.*", named.str());
   const PythonPackage& package = target.package();
   const bool is_framework = package.framework != nullptr;
   const Version cuda = decode_flavour(asked).value_or(Flavour{}).cuda;
   const bool is_other_build = is_framework && cuda.known() && cuda != target.cuda;
-  const std::string release =
-      is_framework ? package.version.str() : package.gpu_package.value_or(Package{}).version;
-  if (satisfies(release, specifier) && !is_other_build) return;
+  if (satisfies(package.version.str(), join(clauses, ",")) && !is_other_build) return;
   const std::string build = !is_other_build    ? ""
                             : package.has_cuda ? " for CUDA " + target.cuda.str()
                                                : " without CUDA";

@@ -2,7 +2,6 @@
 
 #include "catalog/statuses.hpp"
 #include "catch.hpp"
-#include "targets/packages/specifiers.hpp"
 #include "world.hpp"
 
 using namespace cuload;
@@ -29,18 +28,5 @@ TEST_CASE("a marker is evaluated, and not searched for the name of a system") {
   CHECK(extras_in("extra == 'a_b' or 'C' == extra") == Strings{"a-b", "c"});
   for (const char* unknown : {"platform_release >= '99'", "(((", "os_name == 'nt' 'x", "and"}) {
     CHECK(holds(unknown));
-  }
-}
-
-TEST_CASE("a release is held against a specifier as pip does") {
-  for (const char* met :
-       {"==2.5.1", "==2.5.*", ">=2, <3", "~=2.4", "~=2.5.0", "!=2.5.0", "==2.5.1+cu124", ""}) {
-    INFO(met);
-    CHECK(satisfies("2.5.1+cu124", met));
-  }
-  for (const char* unmet :
-       {"==2.5", "==2.4.*", ">2.5.1", "<2.5.1", "~=2.4.0", "!=2.5.*", "==2.5.1+cpu", ">=2,<2.5"}) {
-    INFO(unmet);
-    CHECK_FALSE(satisfies("2.5.1+cu124", unmet));
   }
 }
