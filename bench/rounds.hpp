@@ -8,7 +8,7 @@
 std::map<std::string, double> fastest_of(int rounds);
 
 /// A figure beside its limit, and what it was worked out from. A limit of 0 is none.
-void print_row(const std::string& what, double figure, const char* unit, double limit,
+void print_row(const std::string& what, double figure, const char* unit, double limit = 0,
                const std::string& from = "");
 
 /// A row for the ratio of two times.

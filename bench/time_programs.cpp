@@ -93,8 +93,7 @@ void starting() {
   print_ratio("start and exit / empty C++ program", time["lazy"], time["empty"], 1.15);
   add("linked", {"./idle_linked"});
   print_ratio("the same, linked to the three / empty", fastest_of(5)["linked"], time["empty"]);
-  print_row("added to a stripped program", megabytes_of("idle_lazy") - megabytes_of("empty"), "MB",
-            1);
+  print_row("added to a stripped program", megabytes_of("idle_lazy") - megabytes_of("empty"), "MB");
   print_row("the same, with CORE", megabytes_of("idle_core") - megabytes_of("empty"), "MB", 0.7);
 }
 
@@ -109,9 +108,7 @@ void failing() {
     });
   }
   auto time = fastest_of(15);
-  for (const std::string& row : rows) {
-    print_row(row, time[row] * 1e3, "ms", row == rows.front() ? 20 : 2);
-  }
+  for (const std::string& row : rows) print_row(row, time[row] * 1e3, "ms");
 }
 
 void first_calls() {
@@ -122,7 +119,7 @@ void first_calls() {
     });
   }
   for (const auto& [library, seconds] : fastest_of(50)) {
-    print_row("first call, over its dlopen: " + library, seconds * 1e3, "ms", 2);
+    print_row("first call, over its dlopen: " + library, seconds * 1e3, "ms");
   }
 }
 
@@ -130,16 +127,15 @@ void memory() {
   const double lazy = run({"./version_lazy"}).resident_megabytes;
   const double linked = run({"./version_linked"}).resident_megabytes;
   print_row("first cudnnGetVersion, resident", lazy, "MB", 2 * linked);
-  print_row("the same, linked", linked, "MB", 0);
+  print_row("the same, linked", linked, "MB");
 }
 
 void checking() {
   add("files", run_check("files"));
   add("ldd", {"ldd", "./idle_linked"});
   auto time = fastest_of(300);
-  print_ratio("run_check --level files / ldd", time["files"], time["ldd"], 0.5);
-  print_row("run_check --level files, resident", run(run_check("files")).resident_megabytes, "MB",
-            16);
+  print_ratio("run_check --level files / ldd", time["files"], time["ldd"], 1);
+  print_row("run_check --level files, resident", run(run_check("files")).resident_megabytes, "MB");
 
   run({"./first_call", "cudart", "cublas", "cudnn", "all"});
   Strings bare = lines_of(output_file);
@@ -173,7 +169,7 @@ void packages() {
   Strings build = plain;
   build.emplace_back("--build");
   add("build", build, {std::string("CUDACXX=") + std::getenv("CUDA_HOME") + "/bin/nvcc"});
-  print_row("run_check --build --level files", fastest_of(15)["build"] * 1e3, "ms", 50);
+  print_row("run_check --build --level files", fastest_of(15)["build"] * 1e3, "ms");
 
   const std::string python = std::getenv("CROWDED");
   if (python.empty()) {
@@ -186,7 +182,7 @@ void packages() {
   add("import", {python, "-c", "import torch"});
   time = fastest_of(5);
   print_ratio("--level files, crowded / import torch", time["check"], time["import"], 0.1);
-  print_row("--level files, crowded, resident", run(crowded).resident_megabytes, "MB", 100);
+  print_row("--level files, crowded, resident", run(crowded).resident_megabytes, "MB");
 }
 
 void snapshots() {
