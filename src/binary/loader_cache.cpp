@@ -27,14 +27,8 @@ std::vector<CacheEntry> read_entries(std::string_view bytes, const Layout layout
   const std::uint64_t end = end_of_entries(bytes, layout);
   if (end > bytes.size() || name.empty()) return entries;
   for (size_t at = layout.entries_at; at < end; at += layout.entry_size) {
-    // Nearly every name starts with "lib", and few end in the same place.
-    const std::uint64_t start = u32(bytes, at + 4);
-    const std::uint64_t past = start + name.size();
-    if (past >= strings.size() || strings[past] != '\0' || strings[past - 1] != name.back() ||
-        strings.substr(start, name.size()) != name) {
-      continue;
-    }
     const std::string_view entry = bytes.substr(at, layout.entry_size);
+    if (string_at(strings, u32(entry, 4), name.size() + 1) != name) continue;
     entries.push_back({string_at(strings, u32(entry, 8), limits::path_bytes),
                        (u32(entry, 0) >> 8) & 0xff, u64(entry, 16) != 0});
     if (entries.size() == limits::cache_entries_of_a_name) break;

@@ -35,66 +35,11 @@ bool must_be_looked_up(const SymbolVersion* version) {
   return version == nullptr || !version->name.starts_with("GLIBC_2");
 }
 
-/// The name of an import: where it starts in the file's table, and then in the copy that is kept.
-struct ImportName {
-  size_t symbol;
-  size_t start;
-  size_t size = 0;
-};
-
-/// Appends the names to `kept`, and makes them point there. Most of a library's names are of its
-/// exports, so only the stretches that hold these are read.
-void read_names(const File& file, const BinaryInfo::Tables& tables, std::vector<ImportName>& names,
-                std::string& kept) {
-  constexpr size_t usual_length = 256;
-  constexpr size_t gap_worth_a_call = 4096;
-  constexpr size_t longest_stretch = size_t{16} << 10;
-  std::vector<ImportName*> in_order;
-  in_order.reserve(names.size());
-  for (ImportName& name : names) in_order.push_back(&name);
-  std::sort(in_order.begin(), in_order.end(),
-            [](const ImportName* a, const ImportName* b) { return a->start < b->start; });
-
-  std::string stretch;
-  size_t stretch_start = 0;
-  for (size_t at = 0; at < in_order.size(); ++at) {
-    const size_t start = in_order[at]->start;
-    std::string_view name = string_at(stretch, start - stretch_start);
-    // Until the name ends inside the stretch, or the table ends.
-    for (size_t length = 0; start + name.size() >= stretch_start + stretch.size();) {
-      size_t last = at;
-      while (last + 1 < in_order.size() && in_order[last + 1]->start - start < longest_stretch &&
-             in_order[last + 1]->start - in_order[last]->start < gap_worth_a_call) {
-        ++last;
-      }
-      length = std::max(2 * length, in_order[last]->start - start + usual_length);
-      stretch_start = start;
-      file.read_into(stretch, tables.strings + start,
-                     std::min<size_t>(length, tables.strings_size - start));
-      name = string_at(stretch, 0);
-      if (stretch.size() < length) break;
-    }
-    // Names can overlap, so their sum has a limit too.
-    if (kept.size() + name.size() > limits::symbol_table_bytes) return;
-    *in_order[at] = {in_order[at]->symbol, kept.size(), name.size()};
-    kept += name;
-  }
-}
-
 }  // namespace
 
 std::uint32_t gnu_hash(std::string_view name) {
-  const auto letter = [&](size_t at) -> std::uint32_t {
-    return static_cast<unsigned char>(name[at]);
-  };
   std::uint32_t hash = 5381;
-  size_t at = 0;
-  // C++ names are long, and four letters at a time need not wait for each other.
-  for (; at + 4 <= name.size(); at += 4) {
-    hash = hash * (33 * 33 * 33 * 33) + letter(at) * (33 * 33 * 33) + letter(at + 1) * (33 * 33) +
-           letter(at + 2) * 33 + letter(at + 3);
-  }
-  for (; at < name.size(); ++at) hash = hash * 33 + letter(at);
+  for (const char letter : name) hash = hash * 33 + static_cast<unsigned char>(letter);
   return hash;
 }
 
@@ -179,28 +124,21 @@ bool Symbols::any_candidate(std::string_view name, std::uint32_t hash, Accept ac
   return false;
 }
 
-const std::string& Symbols::strings() const {
-  if (!strings_) {
-    source_.count_kept(elf_->tables.strings_size);
-    strings_ = source_.open()->read(elf_->tables.strings, elf_->tables.strings_size);
+const Symbols::Tables& Symbols::tables() const {
+  if (!tables_) {
+    source_.count_kept(count_ * symbol_size + elf_->tables.strings_size);
+    const auto file = source_.open();
+    tables_ = {file->read(elf_->tables.symbols, count_ * symbol_size),
+               file->read(elf_->tables.strings, elf_->tables.strings_size)};
   }
-  return *strings_;
+  return *tables_;
 }
 
-/// A program also hashes the functions whose address it takes.
-bool Symbols::hashes_only_exports() const {
-  return is_gnu_ && !chains_.empty() && elf_->is_library && !elf_->is_program;
-}
-
-/// At most `longest` letters; none for a symbol that the file does not define.
+/// Returns at most `longest` letters, and none for a symbol that the file does not define.
 std::string_view Symbols::defined_name(size_t index, size_t longest) const {
-  if (!symbols_) {
-    source_.count_kept(count_ * symbol_size);
-    symbols_ = source_.open()->read(elf_->tables.symbols, count_ * symbol_size);
-  }
-  return is_defined(*symbols_, index)
-             ? string_at(strings(), u32(*symbols_, index * symbol_size), longest)
-             : "";
+  const auto& [symbols, names] = tables();
+  return is_defined(symbols, index) ? string_at(names, u32(symbols, index * symbol_size), longest)
+                                    : "";
 }
 
 const SymbolVersion* Symbols::version_of(size_t index) const {
@@ -210,13 +148,10 @@ const SymbolVersion* Symbols::version_of(size_t index) const {
 
 bool Symbols::defines(std::string_view name, std::uint32_t hash, std::string_view version) const {
   if (pe_) return pe_->address_of(name).has_value();
-  // It takes two buckets to tell the last bit of a hash.
-  const bool hash_tells = hashes_only_exports() && buckets_.size() >= 8;
   return any_candidate(name, hash, [&](size_t index) {
     // As in glibc, a definition without a version satisfies any.
     const SymbolVersion* own = version.empty() ? nullptr : version_of(index);
-    return (own == nullptr || own->name == version) &&
-           (hash_tells || defined_name(index, name.size() + 1) == name);
+    return (own == nullptr || own->name == version) && defined_name(index, name.size() + 1) == name;
   });
 }
 
@@ -233,30 +168,22 @@ std::optional<std::uint64_t> Symbols::address_of(std::string_view name) const {
   return found ? std::optional(u64(symbol, 8)) : std::nullopt;
 }
 
-std::vector<Import> Symbols::read_elf_imports(const VersionFilter& is_wanted,
-                                              std::string& kept) const {
-  const size_t count = hashes_only_exports() ? std::min(first_hashed_, count_) : count_;
-  const auto file = source_.open();
-  const std::string symbols = file->read(elf_->tables.symbols, count * symbol_size);
-  const auto info_of = [&](size_t index) -> unsigned {
-    return number_at<std::uint8_t>(symbols, index * symbol_size + 4);
-  };
-  std::vector<ImportName> names;
-  for (size_t index = 1; index < count && names.size() < limits::imports; ++index) {
-    const size_t start = u32(symbols, index * symbol_size);
-    if (!is_defined(symbols, index) && info_of(index) >> 4 == global_binding &&
-        start < elf_->tables.strings_size && is_wanted(version_of(index))) {
-      names.push_back({index, start});
-    }
-  }
-  read_names(*file, elf_->tables, names, kept);
+std::vector<Import> Symbols::read_elf_imports() const {
+  const auto& [symbols, names] = tables();
   std::vector<Import> imports;
-  imports.reserve(names.size());
-  for (const ImportName& name : names) {
+  // Names can overlap, so their sum has a limit too.
+  size_t letters = 0;
+  for (size_t index = 1; index < count_ && imports.size() < limits::imports; ++index) {
+    const unsigned info = number_at<std::uint8_t>(symbols, index * symbol_size + 4);
+    if (is_defined(symbols, index) || info >> 4 != global_binding ||
+        !must_be_looked_up(version_of(index))) {
+      continue;
+    }
+    const std::string_view name = string_at(names, u32(symbols, index * symbol_size));
+    letters += name.size();
+    if (letters > limits::symbol_table_bytes) break;
     // A name is empty where the file has shrunk since it was first read.
-    if (name.size == 0) continue;
-    imports.push_back({std::string_view(kept).substr(name.start, name.size),
-                       version_of(name.symbol), (info_of(name.symbol) & 15) == object_type});
+    if (!name.empty()) imports.push_back({name, version_of(index), (info & 15) == object_type});
   }
   return imports;
 }
@@ -264,9 +191,8 @@ std::vector<Import> Symbols::read_elf_imports(const VersionFilter& is_wanted,
 const std::vector<Import>& Symbols::imports() const {
   if (imports_) return *imports_;
   std::vector<Import>& imports = imports_.emplace();
-  if (count_ > 0) imports = read_elf_imports(must_be_looked_up, import_names_);
-  source_.count_kept(import_names_.size() +
-                     (pe_ ? pe_->imports.size() : imports.size()) * sizeof(Import));
+  if (count_ > 0) imports = read_elf_imports();
+  source_.count_kept((pe_ ? pe_->imports.size() : imports.size()) * sizeof(Import));
   if (!pe_) return imports;
   const SymbolVersion* dll = nullptr;
   for (const PeSymbols::Imported& each : pe_->imports) {
@@ -275,21 +201,6 @@ const std::vector<Import>& Symbols::imports() const {
     imports.push_back({each.name, dll, false});
   }
   return imports;
-}
-
-std::vector<Import> Symbols::some_imports(const VersionFilter& is_wanted,
-                                          std::string& names) const {
-  return count_ > 0 && !imports_ ? read_elf_imports(is_wanted, names)
-                                 : imports_among(imports(), is_wanted);
-}
-
-std::vector<Import> imports_among(const std::vector<Import>& imports,
-                                  const Symbols::VersionFilter& is_wanted) {
-  std::vector<Import> some;
-  for (const Import& import : imports) {
-    if (is_wanted(import.version)) some.push_back(import);
-  }
-  return some;
 }
 
 Strings Symbols::defined_with_prefix(std::string_view prefix) const {

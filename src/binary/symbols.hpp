@@ -34,8 +34,6 @@ class Symbols {
     std::function<void(size_t)> count_kept = [](size_t /*bytes*/) {};
   };
 
-  using VersionFilter = std::function<bool(const SymbolVersion*)>;
-
   /// `elf` must outlive this.
   Symbols(Source source, const BinaryInfo& elf);
   Symbols(const Symbols&) = delete;
@@ -49,13 +47,7 @@ class Symbols {
   /// released version of glibc's, which the version answers for.
   [[nodiscard]] const std::vector<Import>& imports() const;
 
-  /// Returns the imports of some versions, and keeps none in memory. Their names may lie in
-  /// `names`.
-  [[nodiscard]] std::vector<Import> some_imports(const VersionFilter& is_wanted,
-                                                 std::string& names) const;
-
-  /// An empty `version` asks for none. A library's GNU hash table answers by itself, so a name that
-  /// has the 32-bit hash of a defined one counts as defined.
+  /// An empty `version` asks for none.
   [[nodiscard]] bool defines(std::string_view name, std::string_view version = {}) const {
     return defines(name, gnu_hash(name), version);
   }
@@ -69,14 +61,17 @@ class Symbols {
   [[nodiscard]] Strings defined_with_prefix(std::string_view prefix) const;
 
  private:
+  struct Tables {
+    std::string symbols;
+    std::string names;
+  };
+
   size_t read_gnu_hash(const File& file);
   size_t read_old_hash(const File& file);
-  [[nodiscard]] const std::string& strings() const;
-  [[nodiscard]] bool hashes_only_exports() const;
+  [[nodiscard]] const Tables& tables() const;
   [[nodiscard]] std::string_view defined_name(size_t index, size_t longest) const;
   [[nodiscard]] const SymbolVersion* version_of(size_t index) const;
-  [[nodiscard]] std::vector<Import> read_elf_imports(const VersionFilter& is_wanted,
-                                                     std::string& kept) const;
+  [[nodiscard]] std::vector<Import> read_elf_imports() const;
 
   /// Offers `accept` each symbol that the hash table gives for the name, until it takes one.
   template <class Accept>
@@ -92,14 +87,8 @@ class Symbols {
   size_t first_hashed_ = 0;
   std::string version_numbers_;
   std::vector<const SymbolVersion*> versions_;  ///< By their numbers.
-  mutable std::optional<std::string> symbols_;
-  mutable std::optional<std::string> strings_;
+  mutable std::optional<Tables> tables_;
   mutable std::optional<std::vector<Import>> imports_;
-  mutable std::string import_names_;
 };
-
-/// Returns those of the imports whose version is wanted.
-std::vector<Import> imports_among(const std::vector<Import>& imports,
-                                  const Symbols::VersionFilter& is_wanted);
 
 }  // namespace cuload::impl

@@ -55,7 +55,6 @@ int complaining_of_errors(Work work) {
 
 int run(const Strings& arguments) {
   if (arguments.size() == 2 && arguments[1] == probe_argument) serve_job();
-  prepare_heap();
   prepare_console();
   const auto parsed = parse_options(arguments);
   if (const int* exit_code = std::get_if<int>(&parsed)) return *exit_code;

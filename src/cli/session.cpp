@@ -21,8 +21,6 @@
 namespace cuload::impl {
 namespace {
 
-constexpr size_t files_of_a_usual_check = 32;
-
 bool can_show_progress() { return is_terminal(stderr) && current_variable("TERM") != "dumb"; }
 
 void show_on_one_line(std::string_view line) {
@@ -140,9 +138,6 @@ Session::Session(const Options& options)
       machine_(snapshot_              ? snapshot_->machine
                : options.root.empty() ? Machine::live()
                                       : open_root(options, left_out_)) {
-  if (!machine_.files.is_image() && has_descriptors_to_spare(files_of_a_usual_check)) {
-    machine_.files.keep_files_open(files_of_a_usual_check);
-  }
   if (!options.root.empty()) point_out_host_paths(machine_, options);
   for (const std::string& assignment : options.assignments) {
     const size_t equals = assignment.find('=');

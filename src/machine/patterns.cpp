@@ -18,9 +18,7 @@ Strings names_matching(const Machine& machine, const std::string& folder,
   Strings names;
   const std::string letters = lower(pattern);
   for (const std::string& name : machine.files.names_in(folder)) {
-    const bool may_fit =
-        letters[0] == '*' || letters[0] == '?' || (name[0] | 0x20) == (letters[0] | 0x20);
-    if (may_fit && fits_pattern(lower(name), letters)) names.push_back(name);
+    if (fits_pattern(lower(name), letters)) names.push_back(name);
   }
   std::stable_sort(names.begin(), names.end(), [](const std::string& a, const std::string& b) {
     return trailing_version(a) > trailing_version(b);

@@ -34,40 +34,14 @@ std::string activated_prefix(const Machine& machine) {
   return prefixes.empty() ? "" : prefixes.front();
 }
 
-void add_sites(const Machine& machine, const std::string& prefix, std::string_view pattern,
-               Strings& sites) {
-  for (const std::string& site : folders_matching(machine, pattern, prefix)) {
-    // conda links python3.1 to python3.11, and a venv links lib64 to lib.
-    if (machine.files.link_target(parent_of(site)).empty() &&
-        machine.files.link_target(parent_of(parent_of(site))).empty()) {
-      add_once(sites, site);
-    }
-  }
-}
-
 /// Several versions of Python can share a prefix; the interpreter's real name tells which this is.
 Strings sites_of_version(const Machine& machine, const std::string& prefix,
                          const std::string& versioned) {
   if (machine.is_windows() || !has_text(versioned, ".")) return sites_under(machine, prefix);
   const Strings names{versioned, "python3"};
-  Strings sites;
-  if (!machine.files.may_cut_corners() || !versioned.starts_with("python")) {
-    sites = sites_under(machine, prefix);
-    std::erase_if(sites, [&](const std::string& site) {
-      return !contains(names, file_name(parent_of(site)));
-    });
-  } else {
-    // This saves listing /usr/lib.
-    sites = machine.files.matches(key_of(prefix, "sites of " + versioned), [&] {
-      Strings found;
-      for (const std::string_view pattern : machine.platform().site_folders) {
-        for (const std::string& name : names) {
-          add_sites(machine, prefix, replace_all(std::string(pattern), "python*", name), found);
-        }
-      }
-      return found;
-    });
-  }
+  Strings sites = sites_under(machine, prefix);
+  std::erase_if(
+      sites, [&](const std::string& site) { return !contains(names, file_name(parent_of(site))); });
   // Beside Debian's Python, a site-packages under local belongs to one that was built by hand.
   if (any_where(sites, [](const std::string& site) { return site.ends_with("/dist-packages"); })) {
     std::erase_if(sites, [&](const std::string& site) {
@@ -233,7 +207,13 @@ Version python_version(const Machine& machine) {
 Strings sites_under(const Machine& machine, const std::string& prefix) {
   Strings sites;
   for (const std::string_view pattern : machine.platform().site_folders) {
-    add_sites(machine, prefix, pattern, sites);
+    for (const std::string& site : folders_matching(machine, pattern, prefix)) {
+      // conda links python3.1 to python3.11, and a venv links lib64 to lib.
+      if (machine.files.link_target(parent_of(site)).empty() &&
+          machine.files.link_target(parent_of(parent_of(site))).empty()) {
+        add_once(sites, site);
+      }
+    }
   }
   return sites;
 }

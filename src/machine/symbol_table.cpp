@@ -24,21 +24,15 @@ bool SymbolTable::defines(std::string_view name, std::string_view version) const
                             NamedSymbol{std::string(name), std::string(version)});
 }
 
-const Strings& SymbolTable::unmet_by(const SymbolTable& provider, const std::string& soname,
-                                     std::string_view prefix) const {
-  const auto [unmet, is_new] = unmet_.try_emplace({&provider, soname, prefix});
-  if (!is_new) return unmet->second;
-  const auto may_be_asked = [&](const SymbolVersion* version) {
-    return version != nullptr ? version->file == soname : !prefix.empty();
-  };
-  std::string names;
-  const std::vector<Import> asked =
-      whole_ ? whole_->some_imports(may_be_asked, names) : imports_among(imports_, may_be_asked);
-  for (const Import& import : asked) {
-    const bool is_its_own = import.version != nullptr || is_function_of(import.name, prefix);
-    if (is_its_own && !provider.may_define(import)) unmet->second.emplace_back(import.name);
+Strings SymbolTable::unmet_by(const SymbolTable& provider, const std::string& soname,
+                              std::string_view prefix) const {
+  Strings unmet;
+  for (const Import& import : imports()) {
+    const bool is_asked_of_it = import.version != nullptr ? import.version->file == soname
+                                                          : is_function_of(import.name, prefix);
+    if (is_asked_of_it && !provider.may_define(import)) unmet.emplace_back(import.name);
   }
-  return unmet->second;
+  return unmet;
 }
 
 Strings SymbolTable::defined_with_prefix(std::string_view prefix) const {

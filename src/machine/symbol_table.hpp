@@ -1,7 +1,6 @@
 // A file's dynamic symbols: all of them from the file, or from a snapshot those that matter.
 #pragma once
 
-#include <map>
 #include <memory>
 #include <set>
 
@@ -67,10 +66,9 @@ class SymbolTable {
   [[nodiscard]] Strings defined_with_prefix(std::string_view prefix) const;
 
   /// Returns the imports that `provider` lacks, of those that ask for a version of `soname`, and of
-  /// those without a version that are a function of `prefix`. Every search asks again, so it
-  /// remembers.
-  [[nodiscard]] const Strings& unmet_by(const SymbolTable& provider, const std::string& soname,
-                                        std::string_view prefix) const;
+  /// those without a version that are a function of `prefix`.
+  [[nodiscard]] Strings unmet_by(const SymbolTable& provider, const std::string& soname,
+                                 std::string_view prefix) const;
 
   /// Remembers an import that a search has found unmet, so that a snapshot keeps it.
   void note_unmet(std::string_view name) const { found_unmet_.emplace(name); }
@@ -89,7 +87,6 @@ class SymbolTable {
   SymbolExtract extract_;
   std::vector<Import> imports_;
   mutable std::set<std::string, std::less<>> found_unmet_;
-  mutable std::map<std::tuple<const SymbolTable*, std::string, std::string_view>, Strings> unmet_;
 };
 
 }  // namespace cuload::impl

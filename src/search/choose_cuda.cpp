@@ -53,9 +53,7 @@ CudaMajors installed_majors(const Machine& machine, const Library& library,
   for (const std::string& name : names) {
     Strings paths =
         is_overridden || machine.is_windows() ? Strings{} : machine.binaries().cached(name);
-    for (const std::string& folder : folders) {
-      if (machine.files.may_hold(folder, name)) paths.push_back(path_in(folder, name));
-    }
+    for (const std::string& folder : folders) paths.push_back(path_in(folder, name));
     for (const std::string& path : paths) {
       const int major = is_present(machine, path) ? cuda_major_of(machine, path) : -1;
       if (major >= 0) (library_fault(machine, path) ? of_faulty_copies : majors).insert(major);

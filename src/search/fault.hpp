@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cuload/version.hpp>
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -110,20 +109,11 @@ Code code_of(FaultKind kind);
 /// one.
 bool is_valid_copy(FaultKind kind);
 
-/// A Fault or none, kept apart because a search makes thousands of attempts that have none.
-class RareFault : public std::shared_ptr<const Fault> {
- public:
-  RareFault() = default;
-  RareFault(const Fault& fault) : shared_ptr(std::make_shared<const Fault>(fault)) {}
-  RareFault(const std::optional<Fault>& fault)
-      : RareFault(fault ? RareFault(*fault) : RareFault()) {}
-};
-
 /// One place that a loader looked in.
 struct Attempt {
   SearchFolder place;
   std::string path{};  ///< Empty where nothing was there.
-  RareFault fault{};
+  std::optional<Fault> fault{};
 };
 
 }  // namespace cuload::impl

@@ -76,7 +76,7 @@ std::optional<Fault> missing_among(const Versions& offered, const Machine& machi
   return fault;
 }
 
-/// A loaded library answers for itself, which is quicker, and its file may be another by now.
+/// A loaded library is asked in memory, since its file may have been replaced.
 std::optional<Fault> missing_version(const Machine& machine, const std::string& file,
                                      const std::string& name, const LoadedObject& provider) {
   const MappedModule* loaded = first_where(machine.mapped(), [&](const MappedModule& each) {
@@ -187,25 +187,6 @@ bool is_same_release(const Machine& machine, const std::string& one, const std::
   return version.known() && version == exported_version(machine, other);
 }
 
-bool is_runtime_of_host(const BinaryInfo& elf) {
-  return any_where(elf.defined_versions, [](const SymbolVersion& version) {
-    return any_where(host_version_families,
-                     [&](const auto& family) { return version.name.starts_with(family.first); });
-  });
-}
-
-/// Files of the C and C++ runtimes that lie in one folder come from one distribution, so the
-/// versions that they ask of each other answer for the symbols.
-bool is_among_its_own(const PredictedProcess& process, ObjectId id) {
-  const Machine& machine = process.machine();
-  const auto folder_of = [&](ObjectId each) {
-    return parent_of(machine.files.entry(process.objects[each].path).real_path);
-  };
-  return is_runtime_of_host(machine.binaries().header(process.objects[id].path)) &&
-         !any_where(process.objects[id].dependencies,
-                    [&](ObjectId each) { return folder_of(each) != folder_of(id); });
-}
-
 void add_faults_among_nvidia(const PredictedProcess& process, ObjectId id,
                              std::vector<Fault>& faults) {
   const Machine& machine = process.machine();
@@ -216,7 +197,7 @@ void add_faults_among_nvidia(const PredictedProcess& process, ObjectId id,
     if (!known || !dependency) continue;
     const LoadedObject& provider = process.objects[*dependency];
     if (is_same_release(machine, file, provider.path)) continue;
-    const Strings& unmet = machine.binaries().symbols(file).unmet_by(
+    const Strings unmet = machine.binaries().symbols(file).unmet_by(
         machine.binaries().symbols(provider.path), name,
         known->part == nullptr ? known->library->unversioned_prefix : "");
     if (unmet.empty()) continue;
@@ -226,7 +207,6 @@ void add_faults_among_nvidia(const PredictedProcess& process, ObjectId id,
 }
 
 void add_symbol_faults(const PredictedProcess& process, ObjectId id, std::vector<Fault>& faults) {
-  if (is_among_its_own(process, id)) return;
   const Machine& machine = process.machine();
   const std::string& file = process.objects[id].path;
   Scope scope(process, id);
@@ -325,7 +305,7 @@ std::optional<Fault> missing_symbols(const Machine& machine, const std::string& 
                  [&](const SymbolVersion& each) { return each.file == soname; })) {
     return std::nullopt;
   }
-  const Strings& missing =
+  const Strings missing =
       machine.binaries().symbols(file).unmet_by(machine.binaries().symbols(provider), soname, "");
   if (missing.empty()) return std::nullopt;
   return symbol_fault(machine, file, provider, missing);

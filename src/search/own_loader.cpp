@@ -190,7 +190,6 @@ bool OwnLoader::try_places(const SearchFolders& places, const PredictedProcess& 
     for (const std::string& name : query.names) {
       // CUPTI's DLL has a date in its name, and a library that a wheel bundles has a hash.
       const bool is_pattern = has_text(name, "*");
-      if (!is_pattern && !machine_->files.may_hold(place.folder, name)) continue;
       Attempt copy{place, is_pattern ? first_file_matching(*machine_, name, place.folder)
                                      : path_in(place.folder, name)};
       if (!is_present(*machine_, copy.path)) continue;

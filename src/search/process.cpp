@@ -11,7 +11,8 @@ namespace {
 
 enum class Reaction { takes, skips, leaves_list, stops };
 
-Reaction reaction_to(const Machine& machine, const std::string& path, const RareFault& fault) {
+Reaction reaction_to(const Machine& machine, const std::string& path,
+                     const std::optional<Fault>& fault) {
   if (!fault) return Reaction::takes;
   switch (machine.files.entry(path).kind) {
     case EntryKind::link_loop: return Reaction::leaves_list;
@@ -25,8 +26,7 @@ Reaction reaction_to(const Machine& machine, const std::string& path, const Rare
 Strings with_hwcaps(const Machine& machine, const std::string& folder) {
   Strings folders;
   if (!machine.files.is_folder(folder)) return folders;
-  if (!machine.is_windows() && machine.files.may_hold(folder, "glibc-hwcaps") &&
-      machine.files.is_folder(path_in(folder, "glibc-hwcaps"))) {
+  if (!machine.is_windows() && machine.files.is_folder(path_in(folder, "glibc-hwcaps"))) {
     for (const int level : {4, 3, 2}) {
       if (missing_for_x86_level(machine, level).empty()) {
         folders.push_back(path_in(folder, text("glibc-hwcaps/x86-64-v{}", level)));
@@ -130,7 +130,6 @@ bool PredictedProcess::search(std::span<const SearchFolder> places, Lookup& look
     const auto [folders, is_new] = shared_->folders_of_place.try_emplace(place.folder);
     if (is_new) folders->second = with_hwcaps(*machine_, place.folder);
     for (const std::string& folder : folders->second) {
-      if (!machine_->files.may_hold(folder, name)) continue;
       std::string path = path_in(folder, name);
       if (!is_present(*machine_, path)) continue;
       attempt.fault = library_fault(*machine_, path);
@@ -156,7 +155,7 @@ Lookup PredictedProcess::find(const std::string& name, std::optional<ObjectId> r
     if (is_present(*machine_, lookup.name)) {
       attempt = {attempt.place, lookup.name, library_fault(*machine_, lookup.name)};
     }
-    lookup.stopped = attempt.fault != nullptr;
+    lookup.stopped = attempt.fault.has_value();
     lookup.attempts = {attempt};
     return lookup;
   }

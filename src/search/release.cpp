@@ -95,11 +95,6 @@ std::string part_beside(const Machine& machine, const std::string& main, const P
   if (names.size() > 1) names.pop_back();  // The bare name may belong to another major.
   const std::string any_minor =
       machine.is_windows() ? replace_all(names.back(), ".dll", "?.dll") : names.back() + ".*";
-  // Asking for the usual minors by name is quicker than listing the folder.
-  if (part.major == 0 && !machine.is_windows() && machine.files.may_cut_corners()) {
-    const std::string with_major = names.back();
-    for (int minor = 0; minor < 10; ++minor) names.push_back(text("{}.{}", with_major, minor));
-  }
   for (const std::string& folder : {parent_of(machine.files.real_path(main)), parent_of(main)}) {
     for (const std::string& name : names) {
       if (machine.files.entry(path_in(folder, name)).kind != EntryKind::missing) {

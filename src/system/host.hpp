@@ -51,13 +51,6 @@ Strings program_arguments(int argc, char** argv);
 /// an error and not a signal. For programs only, since it affects the whole process.
 void prepare_console();
 
-/// Takes the pages of a short run's heap in one call, which costs half of taking them one by one.
-/// For programs only.
-void prepare_heap();
-
-/// Returns whether there seems to be room to keep this many files open, and as many again.
-bool has_descriptors_to_spare(size_t count);
-
 /// False where there is no fork, or no memory to note the handlers.
 bool call_around_fork(void (*before)(), void (*in_parent)(), void (*in_child)()) noexcept;
 

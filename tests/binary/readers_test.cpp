@@ -109,6 +109,17 @@ TEST_CASE("a hash table tells apart names that differ in their last letter, what
   }
 }
 
+TEST_CASE("a name that only shares the hash of a defined one is not defined") {
+  REQUIRE(gnu_hash("name_ab") == gnu_hash("name_bA"));
+  std::string source = "int name_ab;";
+  for (int index = 0; index < 50; ++index) source += text("int other{};", index);
+  const Machine machine("", {});
+  const SymbolTable& symbols =
+      machine.binaries().symbols(build({"liba.so.1", source, {}, {"-Wl,--hash-style=gnu"}}));
+  CHECK(symbols.defines("name_ab"));
+  CHECK_FALSE(symbols.defines("name_bA"));
+}
+
 TEST_CASE("a name of any length has the hash that the linker gives it") {
   std::string source;
   Strings names{"f"};

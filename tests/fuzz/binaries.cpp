@@ -30,14 +30,7 @@ BinaryInfo read_all_of(std::string_view bytes) {
   }
   const Symbols symbols({[&] { return std::shared_ptr(file); }}, elf);
   must_hold(elf.sound() || !symbols.readable(), "only a sound file has symbols");
-  std::string names;
-  const std::vector<Import> unversioned =
-      symbols.some_imports([](const SymbolVersion* version) { return version == nullptr; }, names);
   for (const Import& import : symbols.imports()) {
-    must_hold(
-        import.version != nullptr ||
-            any_where(unversioned, [&](const Import& each) { return each.name == import.name; }),
-        "an import is found both ways");
     must_hold(has_text(bytes, import.name), "an import's name is in the file");
     std::ignore =
         symbols.defines(import.name, import.version != nullptr ? import.version->name : "");

@@ -68,29 +68,6 @@ TEST_CASE("a file's owner is found through links") {
   CHECK(owners_of(machine, "/env/lib/libcublas.so.12").empty());
 }
 
-TEST_CASE("a listing rules a name out only where it is surely absent") {
-  const Scratch scratch;
-  scratch.write("lib/libA.so", "");
-  scratch.write("unlisted/libA.so", "");
-  scratch.set_mode("", 0755);
-  scratch.set_mode("unlisted", 0111);
-  {
-    const AsOrdinaryUser user;
-    const Machine machine(scratch.root(), {});
-    CHECK(machine.files.may_hold("/lib", "libB.so"));
-    for (int asked = 0; asked < 1000; ++asked) {
-      std::ignore = machine.files.may_hold("/lib", "libB.so");
-    }
-    CHECK_FALSE(machine.files.may_hold("/lib", "libB.so"));
-    CHECK(machine.files.may_hold("/lib", "libA.so"));
-    CHECK(machine.files.may_hold("/lib", "liba.so"));
-    CHECK(machine.files.may_hold("/unlisted", "libA.so"));
-    machine.files.read_thoroughly();
-    CHECK(machine.files.may_hold("/lib", "libB.so"));
-  }
-  scratch.set_mode("unlisted", 0755);
-}
-
 TEST_CASE("a path belongs to its innermost mount, and below an automounter to one of its own") {
   const Scratch scratch;
   scratch.write(
@@ -119,6 +96,5 @@ TEST_CASE("the system's Python imports what root's pip installed first") {
   }
   for (const std::string& site : sites) root.folder(site);
   const Machine machine(root.root(), {{"PATH", "/usr/bin"}});
-  if (GENERATE(false, true)) machine.files.read_thoroughly();
   CHECK(active_sites(machine) == sites);
 }

@@ -50,15 +50,16 @@ TEST_CASE("a function that the program imports and the library lacks makes it to
   CHECK_SAYS(world.text_report(), "lacks cudaNew");
 }
 
-TEST_CASE("a C++ runtime that lacks a symbol of its libgcc is found where the two lie apart") {
+TEST_CASE("a C++ runtime that lacks a symbol of its libgcc is found") {
   World world;
+  const std::string folder = GENERATE(false, true) ? toolkit_folder : "/opt/gcc/lib";
   const Tiny gcc{"libgcc_s.so.1", "int unwind;", {}, {versioned}};
   Tiny runtime = with_versions("libstdc++.so.6", {"GLIBCXX_3.4"});
   runtime.source += "extern int unwind; int f(void) { return unwind; }";
   runtime.needs = {build(gcc)};
   world.put_program({.needs = {"libcudart.so.12", "libstdc++.so.6"}});
-  world.put("/opt/gcc/lib", runtime);
-  world.environment["LD_LIBRARY_PATH"] = "/opt/gcc/lib";
+  world.put(folder, runtime);
+  world.environment["LD_LIBRARY_PATH"] = folder;
   world.put(toolkit_folder, gcc);
   world.ldconfig();
   CHECK(world.codes().empty());

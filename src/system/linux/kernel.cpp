@@ -1,8 +1,6 @@
 #include "system/posix/kernel.hpp"
 
-#include <malloc.h>
 #include <sys/auxv.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -15,16 +13,6 @@
 namespace cuload::impl {
 
 std::string_view host_system() { return "linux"; }
-
-void prepare_heap() {
-  constexpr int populate_write = 23;  // Linux 5.14; an older one refuses it, which does no harm.
-  constexpr size_t bytes = size_t{440} << 10;
-  mallopt(M_MMAP_THRESHOLD, 1 << 20);
-  mallopt(M_TRIM_THRESHOLD, 4 << 20);
-  void* block = memalign(static_cast<size_t>(getpagesize()), bytes);
-  madvise(block, bytes, populate_write);
-  free(block);
-}
 
 bool is_privileged() { return getauxval(AT_SECURE) != 0; }
 

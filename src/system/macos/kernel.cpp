@@ -14,8 +14,6 @@ namespace cuload::impl {
 
 std::string_view host_system() { return "macos"; }
 
-void prepare_heap() {}
-
 bool is_privileged() { return issetugid() != 0; }
 
 // A shared library cannot link to `environ` here.

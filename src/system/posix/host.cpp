@@ -1,8 +1,6 @@
 #include "system/host.hpp"
 
-#include <fcntl.h>
 #include <pthread.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -79,13 +77,5 @@ std::string windows_folder() { return {}; }
 bool searches_path_for_dlls() { return false; }
 std::string parent_program_name() { return {}; }
 std::vector<DisplayAdapter> display_adapters() { return {}; }
-
-bool has_descriptors_to_spare(size_t count) {
-  rlimit limit{};
-  if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur < 3 * count) return false;
-  // The lowest free number is given out first, so those above a free one are nearly always free.
-  return fcntl(static_cast<int>(std::min<rlim_t>(limit.rlim_cur - 2 * count, INT_MAX)), F_GETFD) <
-         0;
-}
 
 }  // namespace cuload::impl

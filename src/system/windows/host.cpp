@@ -13,10 +13,6 @@ namespace cuload::impl {
 
 std::string_view host_system() { return "windows"; }
 
-void prepare_heap() {}
-
-bool has_descriptors_to_spare(size_t /*count*/) { return true; }
-
 bool is_privileged() { return false; }
 
 bool call_around_fork(void (* /*before*/)(), void (* /*in_parent*/)(),
