@@ -165,6 +165,8 @@ class Transcript:
         names = {self.scratch: "SCRATCH", program: "RUN_CHECK", BUILD: "BUILD", SOURCE: "SOURCE"}
         for path, name in names.items():
             text = text.replace(str(path), name)
+        # The names of a link folder and of a layer are hashes of those paths.
+        text = re.sub(r"(SCRATCH\S*/cuda-)[0-9a-f]{8}|[0-9a-f]{64}(?=/layer)", r"\1HASH", text)
         with self.path.open("a", errors="backslashreplace") as file:
             file.write(re.sub(r"\b(image|cuload)-[a-z0-9_]{8}\b", r"\1-X", text))
 
