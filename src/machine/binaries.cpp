@@ -10,62 +10,62 @@ constexpr std::string_view needs_section = ".cuload";
 
 }  // namespace
 
-const BinaryInfo& Binaries::header(const std::string& path) const {
-  const Entry& found = files_.entry(path);
-  if (found.header != nullptr) return *found.header;
+/// Returns what `read` makes of the file. `question` tells apart several that one table answers.
+template <class Value, class Read>
+const Value& Binaries::recall(FileCache::Table<Value> FileCache::*table, const std::string& path,
+                              Read read, std::string_view question) const {
   const std::string& file = files_.file_to_open(path);
-  found.header =
-      &files_.recall(&FileCache::headers, file, [&] { return read_binary(files_.open(file)); });
-  return *found.header;
+  FileCache& cache = files_.cache_of(file);
+  const auto from_file = [&] { return read(*cache.open(file)); };
+  return question.empty() ? remembered(cache.*table, file, from_file)
+                          : remembered(cache.*table, key_of(file, question), from_file);
+}
+
+const BinaryInfo& Binaries::header(const std::string& path) const {
+  return recall(&FileCache::headers, path, read_binary);
 }
 
 const SymbolTable& Binaries::symbols(const std::string& path) const {
   const std::string& file = files_.file_to_open(path);
-  // The cache outlives what one copy of the machine assumes.
-  const bool is_assumed = files_.assumed_ && files_.assumed_->headers.contains(file);
-  return *files_.recall(&FileCache::symbols, is_assumed ? "" : file, [&] {
-    FileCache* cache = files_.cache_.get();  // It owns the table, and so outlives it.
-    const Symbols::Source source{
-        [cache, host = files_.readable_path(file)] { return cache->open(host); },
-        [cache, file](size_t bytes) { cache->count_kept(file, bytes); }};
-    return std::make_shared<SymbolTable>(source, header(is_assumed ? "" : path));
+  FileCache* cache = files_.cache_.get();  // It owns the table, and so outlives it.
+  if (&files_.cache_of(file) != cache) return symbols("");  // An assumed file has none.
+  return *recall(&FileCache::symbols, path, [&](const File& /*opened*/) {
+    const Symbols::Source source{[cache, file] { return cache->open(file); },
+                                 [cache, file](size_t bytes) { cache->count_kept(file, bytes); }};
+    return std::make_shared<SymbolTable>(source, header(path));
   });
 }
 
 const std::vector<GpuCode>& Binaries::gpu_code(const std::string& path) const {
-  const std::string& file = files_.file_to_open(path);
-  return files_.recall(&FileCache::gpu_code, file,
-                       [&] { return read_gpu_code(files_.open(file)); });
+  return recall(&FileCache::gpu_code, path, read_gpu_code);
 }
 
 const std::string& Binaries::constant(const std::string& path, std::string_view prefix,
                                       std::string_view section) const {
-  const std::string& file = files_.file_to_open(path);
-  return files_.recall(&FileCache::constants, key_of(file, prefix),
-                       [&] { return find_constant(files_.open(file), prefix, section); });
+  const auto read = [&](const File& file) { return find_constant(file, prefix, section); };
+  return recall(&FileCache::constants, path, read, prefix);
 }
 
 std::uint32_t Binaries::exported_number(const std::string& path, std::string_view symbol) const {
-  const std::string& file = files_.file_to_open(path);
-  return files_.recall(&FileCache::exported_numbers, key_of(file, symbol), [&] {
+  const auto read = [&](const File& file) {
     const auto address = symbols(path).address_of(symbol);
     const auto offset = address ? header(path).offset_of(*address) : std::nullopt;
-    return offset ? u32(files_.open(file).read(*offset, 4), 0) : 0;
-  });
+    return offset ? u32(file.read(*offset, 4), 0) : 0;
+  };
+  return recall(&FileCache::exported_numbers, path, read, symbol);
 }
 
 const Strings& Binaries::recorded_needs(const std::string& path) const {
-  const std::string& file = files_.file_to_open(path);
-  return files_.recall(&FileCache::recorded_needs, file, [&] {
-    const File& opened = files_.open(file);
-    const auto section = find_section(opened, needs_section);
+  return recall(&FileCache::recorded_needs, path, [](const File& file) {
+    const auto section = find_section(file, needs_section);
     if (!section || section->size > limits::elf_string_bytes) return Strings{};
-    return words(opened.read(section->offset, section->size), std::string_view("\0", 1));
+    return words(file.read(section->offset, section->size), std::string_view("\0", 1));
   });
 }
 
 const Strings& Binaries::cached(const std::string& name) const {
-  return files_.recall(&FileCache::cached, name, [&] {
+  const bool is_assumed = files_.assumed_ && files_.assumed_->cached.contains(name);
+  return remembered((is_assumed ? files_.assumed_ : files_.cache_)->cached, name, [&] {
     Strings paths;
     if (files_.is_replay()) return paths;
     for (const CacheEntry& entry : read_loader_cache(files_.contents("/etc/ld.so.cache"), name)) {

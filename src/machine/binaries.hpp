@@ -31,6 +31,10 @@ class Binaries {
   [[nodiscard]] const Strings& cached(const std::string& name) const;
 
  private:
+  template <class Value, class Read>
+  const Value& recall(FileCache::Table<Value> FileCache::*table, const std::string& path, Read read,
+                      std::string_view question = {}) const;
+
   const Files& files_;
   const Cpu& cpu_;
 };

@@ -1,4 +1,4 @@
-// All that has been read of a machine's files, by real path. A snapshot is one of these, saved.
+// The layer above a FileSource that remembers. A snapshot is one of these, pruned and saved.
 #pragma once
 
 #include <memory>
@@ -12,9 +12,31 @@
 
 namespace cuload::impl {
 
-struct FileCache {
+/// All that has been read of a machine's files, by real path. The empty path is no file.
+class FileCache {
+ public:
   template <class Value>
   using Table = std::unordered_map<std::string, Value>;
+
+  /// Without a source, it is for tables that are filled from elsewhere; see `replay`.
+  explicit FileCache(std::shared_ptr<FileSource> below = nullptr) : source(std::move(below)) {}
+
+  /// Puts a source below that has no files, and notes in `unrecorded` what it is asked for.
+  void replay();
+
+  // Each of these asks the source once.
+  const Node& node(const std::string& path);
+  const Strings& names_in(const std::string& path);
+  const std::string& text_of(const std::string& path);
+  bool allows(const std::string& path, Access wanted);
+
+  /// Questions about one file come in a row, so the latest one stays open.
+  std::shared_ptr<const File> open(const std::string& path);
+
+  /// Throws LimitError once the tables would hold too much.
+  void count_kept(const std::string& path, size_t bytes);
+
+  std::shared_ptr<FileSource> source;
 
   Table<Node> nodes;
   Table<Strings> folders;
@@ -30,44 +52,28 @@ struct FileCache {
   Table<std::uint32_t> exported_numbers;
   Table<bool> access;
 
-  std::set<std::string> climbed_from;  ///< Folders that a path has left through "..".
-  std::set<std::string> pruned;        ///< Folders of which what does not matter was left out.
-  std::set<std::string> oversized;     ///< Text files and folders that are past their limits.
+  /// What was asked for by name and is there, and the folders that a path has left through "..".
+  /// These need not be real paths.
+  std::set<std::string> found;
+  std::set<std::string> pruned;      ///< Folders of which a snapshot has left some names out.
+  std::set<std::string> oversized;   ///< Text files and folders that are past their limits.
+  std::set<std::string> unrecorded;  ///< Paths that a snapshot has no record of.
 
-  /// Throws LimitError once the tables would hold too much.
-  void count_kept(const std::string& path, size_t bytes) {
-    bytes_kept += bytes;
-    if (bytes_kept > limits::bytes_kept) {
-      refuse_past(text("With {}, the files to be read have", path), limits::bytes_kept >> 20, "MB");
-    }
-  }
-  size_t bytes_kept = 0;
-
-  /// Questions about one file tend to come in a row, so the latest files stay open.
-  std::shared_ptr<const File> open(const std::string& path) {
-    if (const auto found = open_files.find(path); found != open_files.end()) return found->second;
-    auto file = path.empty() ? std::make_shared<const File>("") : source->open(path);
-    if (open_files.size() >= most_open_files) open_files.clear();
-    open_files.emplace(path, file);
-    return file;
-  }
-  Table<std::shared_ptr<const File>> open_files;
-  size_t most_open_files = 1;
-
-  /// Each absent file is looked for by itself, so that a snapshot records that it is absent.
-  bool is_thorough = false;
-  size_t names_asked = 0;
-
-  /// Null in a replay, where what the tables lack is taken to be absent, and is noted.
-  std::shared_ptr<FileSource> source;
-  std::set<std::string> unrecorded;
+ private:
+  size_t bytes_kept_ = 0;
+  std::string open_path_;
+  std::shared_ptr<const File> open_file_;
 };
 
+/// Returns the table's value for the key, which `read` gives the first time.
+template <class Value, class Read>
+const Value& remembered(FileCache::Table<Value>& table, const std::string& key, Read read) {
+  const auto known = table.find(key);
+  return (known != table.end() ? known : table.emplace(key, read()).first)->second;
+}
+
 inline std::string key_of(const std::string& path, std::string_view question) {
-  std::string key;
-  key.reserve(path.size() + 1 + question.size());
-  key.append(path).append(1, '\n').append(question);
-  return key;
+  return (path + '\n').append(question);
 }
 
 inline std::string path_of_key(const std::string& key) { return key.substr(0, key.rfind('\n')); }

@@ -19,6 +19,7 @@ class FileSource {
 
   /// Returns whether the files are those of an image, and not of the computer that this runs on.
   [[nodiscard]] virtual bool is_image() const = 0;
+  [[nodiscard]] virtual bool is_replay() const { return false; }
 };
 
 /// The files under a folder of this computer. An empty root gives the computer's own.

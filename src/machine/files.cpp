@@ -1,15 +1,10 @@
 #include "machine/files.hpp"
 
-#include <utility>
-
-#include "catalog/libraries.hpp"
 #include "support/lists.hpp"
 #include "support/paths.hpp"
 
 namespace cuload::impl {
 namespace {
-
-constexpr std::string_view access_names[] = {"read", "read and write", "write"};
 
 EntryKind entry_kind(NodeKind kind) {
   switch (kind) {
@@ -30,51 +25,39 @@ bool is_same_but_for_case(std::string_view one, std::string_view other) {
                     [&](char a, char b) { return folded(a) == folded(b); });
 }
 
-bool has_too_many_lines(std::string_view whole) {
-  return whole.size() >= limits::text_pieces &&
-         std::cmp_greater_equal(std::count(whole.begin(), whole.end(), '\n'), limits::text_pieces);
-}
-
-std::string read_whole(const File& file) {
-  // Files in /proc state no size.
-  const size_t block_size = std::max<size_t>(file.size() + 1, 4096);
-  std::string whole = file.read(0, block_size);
-  for (size_t full = block_size; whole.size() == full && full < limits::text_file_bytes;
-       full += block_size) {
-    whole += file.read(full, block_size);
-  }
-  return whole;
-}
-
 }  // namespace
 
 Files::Files(const Platform& platform, std::shared_ptr<FileSource> source)
-    : Files(platform, std::make_shared<FileCache>()) {
-  cache_->source = std::move(source);
-  // Saves growing them five times in an ordinary search.
-  cache_->nodes.reserve(256);
-  derived_->entries.reserve(512);
-}
+    : platform_(&platform), cache_(std::make_shared<FileCache>(std::move(source))) {}
 
 Files::Files(const Platform& platform, std::shared_ptr<FileCache> recorded)
-    : platform_(&platform), cache_(std::move(recorded)) {}
+    : platform_(&platform), cache_(std::move(recorded)) {
+  cache_->replay();
+}
+
+FileCache& Files::cache_of(const std::string& real_path) const {
+  return assumed_ && assumed_->nodes.contains(real_path) ? *assumed_ : *cache_;
+}
+
+/// Other copies share what has been assumed so far, and must not see the change.
+FileCache& Files::change_assumed() {
+  assumed_ = std::make_shared<FileCache>(assumed_ ? *assumed_ : FileCache());
+  assumed_->replay();
+  derived_ = std::make_shared<Derived>();
+  return *assumed_;
+}
 
 /// Makes the folders above it too. Returns its real path.
 std::string Files::assume_node(const std::string& path, Node node) {
-  // What is about to be assumed need not have been recorded.
-  const std::set<std::string> unrecorded = cache_->unrecorded;
   const std::string whole = absolute(path);
   if (std::count(whole.begin(), whole.end(), '/') > limits::path_depth) return {};
   const std::string above = parent_of(whole);
   const std::string folder =
-      is_folder(above) || above == whole
+      if_recorded([&] { return is_folder(above); }) || above == whole
           ? real_path(above)
           : assume_node(above, {.kind = NodeKind::folder, .owner = node.owner});
-  cache_->unrecorded = unrecorded;
   std::string real = path_in(folder, file_name(whole));
-  assumed_ = std::make_shared<FileCache>(assumed_ ? *assumed_ : FileCache{});
-  derived_ = std::make_shared<Derived>();
-  assumed_->nodes[real] = std::move(node);
+  change_assumed().nodes[real] = std::move(node);
   return real;
 }
 
@@ -103,15 +86,14 @@ void Files::assume_folder(const std::string& path, Strings names) {
 
 void Files::hide(const Strings& real_paths) {
   if (real_paths.empty()) return;
-  assumed_ = std::make_shared<FileCache>(assumed_ ? *assumed_ : FileCache{});
-  derived_ = std::make_shared<Derived>();
-  for (const std::string& path : real_paths) assumed_->nodes[path] = {};
+  FileCache& assumed = change_assumed();
+  for (const std::string& path : real_paths) assumed.nodes[path] = {};
 }
 
-Files Files::apart() const {
+Files Files::with_own_cache() const {
   Files copy = *this;
-  copy.cache_ = std::make_shared<FileCache>(is_replay() ? *cache_ : FileCache{});
-  copy.cache_->source = cache_->source;
+  copy.cache_ = std::make_shared<FileCache>(is_replay() ? *cache_ : FileCache(cache_->source));
+  if (is_replay()) copy.cache_->replay();
   copy.derived_ = std::make_shared<Derived>();
   return copy;
 }
@@ -132,16 +114,7 @@ std::string Files::absolute(std::string_view path) const {
 }
 
 const Node& Files::node(const std::string& real_path) const {
-  return recall(&FileCache::nodes, real_path, [&] {
-    if (!is_replay()) return cache_->source->node(real_path);
-    // A snapshot has every file of NVIDIA's in each folder that it has.
-    const auto above = cache_->nodes.find(parent_of(real_path));
-    if (above != cache_->nodes.end() && above->second.kind == NodeKind::folder &&
-        !cache_->pruned.contains(above->first) && !identify(file_name(real_path))) {
-      cache_->unrecorded.insert(real_path);
-    }
-    return Node{};
-  });
+  return cache_of(real_path).node(real_path);
 }
 
 /// Windows ignores the case of letters, and one file must have one real path.
@@ -169,7 +142,7 @@ Entry Files::step(const Entry& from, std::string_view name, int& links_left) con
             from.real_path};
   }
   if (name.empty() || name == ".") return from;
-  if (name == "..") cache_->climbed_from.insert(from.real_path);
+  if (name == "..") cache_->found.insert(from.real_path);
   std::string next = name == ".." ? parent_of(from.real_path)
                                   : path_in(from.real_path, name_as_stored(from.real_path, name));
   if (const std::string* dead = avoided_folder(next)) return {EntryKind::unresponsive, *dead};
@@ -191,36 +164,33 @@ Entry Files::step(const Entry& from, std::string_view name, int& links_left) con
   return at;
 }
 
+Entry Files::follow(const std::string& path) const {
+  if (path.empty()) return {};
+  const std::string whole = absolute(path);
+  // Each name takes a frame of the host's stack.
+  if (std::count(whole.begin(), whole.end(), '/') > limits::path_depth) return {};
+  if (const std::string* dead = avoided_folder(whole)) return {EntryKind::unresponsive, *dead};
+  // Windows has none of Linux's files, although under Wine the current drive may.
+  if (platform_->has_drives && !has_drive(whole) && !whole.starts_with("//")) return {};
+  if (is_root(whole)) {
+    return {platform_->has_drives ? entry_kind(node(whole).kind) : EntryKind::folder, whole,
+            node(whole)};
+  }
+  if (whole.ends_with('/')) return entry(parent_of(whole));
+  int links_left = limits::links_followed;
+  return step(entry(parent_of(whole)), last_name(whole), links_left);
+}
+
 const Entry& Files::entry(const std::string& path) const {
   // As a key, a path past the limit would only take memory.
   if (path.size() > limits::path_bytes) return entry("");
-  if (derived_->latest != nullptr && derived_->latest->first == path) {
-    return derived_->latest->second;
-  }
-  if (const auto found = derived_->entries.find(path); found != derived_->entries.end()) {
-    derived_->latest = &*found;
-    return found->second;
-  }
-  const auto follow = [&]() -> Entry {
-    if (path.empty()) return {};
-    const bool is_whole = !platform_->has_drives && path.starts_with('/');
-    const std::string completed = is_whole ? "" : absolute(path);
-    const std::string& whole = is_whole ? path : completed;
-    // Each name takes a frame of the host's stack.
-    if (std::count(whole.begin(), whole.end(), '/') > limits::path_depth) return {};
-    if (const std::string* dead = avoided_folder(whole)) return {EntryKind::unresponsive, *dead};
-    // Windows has none of Linux's files, although under Wine the current drive may.
-    if (platform_->has_drives && !has_drive(whole) && !whole.starts_with("//")) return {};
-    if (is_root(whole)) {
-      return {platform_->has_drives ? entry_kind(node(whole).kind) : EntryKind::folder, whole,
-              node(whole)};
-    }
-    int links_left = limits::links_followed;
-    // A slash at the end asks for no more than the name before it.
-    if (whole.ends_with('/')) return entry(parent_of(whole));
-    return step(entry(parent_of(whole)), last_name(whole), links_left);
-  };
-  return derived_->entries.emplace(path, follow()).first->second;
+  return remembered(derived_->entries, path, [&] { return follow(path); });
+}
+
+bool Files::exists(const std::string& path) const {
+  if (!entry(path).exists()) return false;
+  cache_->found.insert(absolute(path));
+  return true;
 }
 
 std::string Files::real_path(const std::string& path) const {
@@ -229,54 +199,19 @@ std::string Files::real_path(const std::string& path) const {
 }
 
 std::string Files::link_target(const std::string& path) const {
-  if (!is_folder(parent_of(path))) return {};
+  if (!is_folder(parent_of(path)) || avoided_folder(path) != nullptr) return {};
   const std::string folder = real_path(parent_of(path));
   return node(path_in(folder, name_as_stored(folder, file_name(path)))).link_target;
 }
 
 bool Files::allows(const std::string& path, Access access) const {
-  if (!exists(path)) return false;
-  const std::string real = real_path(path);
-  if (assumed_ && assumed_->nodes.contains(real)) return true;
-  return recall(&FileCache::access, key_of(real, access_names[static_cast<size_t>(access)]),
-                [&] { return is_replay() || cache_->source->allows(real, access); });
-}
-
-const Strings& Files::listing(const std::string& real_path) const {
-  return recall(&FileCache::folders, real_path, [&] {
-    Strings names = real_path.empty() || is_replay()
-                        ? Strings{}
-                        : cache_->source->list(real_path, limits::folder_names);
-    if (names.size() >= limits::folder_names) cache_->oversized.insert(real_path);
-    std::sort(names.begin(), names.end());
-    return names;
-  });
+  const Entry& found = entry(path);
+  return found.exists() && cache_of(found.real_path).allows(found.real_path, access);
 }
 
 const Strings& Files::names_in(const std::string& folder) const {
-  const Entry& found = entry(folder);
-  return listing(found.kind == EntryKind::folder ? found.real_path : "");
-}
-
-bool Files::may_hold(const std::string& folder, std::string_view name) const {
-  constexpr std::uint64_t small_folder_bytes = 4096;
-  const Entry& found = entry(folder);
-  if (found.kind != EntryKind::folder) return false;
-  // A listing costs as much as dozens of questions, so a short search does without.
-  constexpr size_t questions_before_listing = 400;
-  if (assumed_ || !may_cut_corners() || platform_->ignores_case || has_text(name, "/") ||
-      found.node.size > small_folder_bytes ||
-      (++cache_->names_asked <= questions_before_listing &&
-       !cache_->folders.contains(found.real_path))) {
-    return true;
-  }
-  const Strings& names = listing(found.real_path);
-  if (names.size() >= limits::folder_names) return true;
-  // A folder may be closed to listing, and a file system may ignore case.
-  return names.empty() ? !allows(folder, Access::read)
-                       : any_where(names, [&](const std::string& each) {
-                           return is_same_but_for_case(each, name);
-                         });
+  const std::string& real = (is_folder(folder) ? entry(folder) : entry("")).real_path;
+  return cache_of(real).names_in(real);
 }
 
 /// Returns an empty string unless it is a regular file, since opening a device can have effects of
@@ -286,30 +221,9 @@ const std::string& Files::file_to_open(const std::string& path) const {
   return (found.kind == EntryKind::file ? found : entry("")).real_path;
 }
 
-/// Returns an empty string if the source has no such file to read.
-std::string Files::readable_path(const std::string& real_path) const {
-  const bool is_there = !real_path.empty() && !(assumed_ && assumed_->nodes.contains(real_path));
-  if (is_there && is_replay()) cache_->unrecorded.insert(real_path);
-  return is_there && !is_replay() ? real_path : "";
-}
-
-/// The result is good until the next file is opened.
-const File& Files::open(const std::string& real_path) const {
-  return *cache_->open(readable_path(real_path));
-}
-
 const std::string& Files::contents(const std::string& path) const {
   const std::string& file = file_to_open(path);
-  return recall(&FileCache::contents, file, [&] {
-    const File& opened = open(file);
-    if (opened.size() <= limits::text_file_bytes) {
-      std::string whole = read_whole(opened);
-      cache_->count_kept(file, whole.size());
-      if (!has_too_many_lines(whole)) return whole;
-    }
-    cache_->oversized.insert(file);
-    return std::string();
-  });
+  return cache_of(file).text_of(file);
 }
 
 }  // namespace cuload::impl

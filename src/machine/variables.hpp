@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 
 #include "catalog/platforms.hpp"
 #include "system/host.hpp"
@@ -18,8 +19,12 @@ class Variables {
   /// LD_LIBRARY_PATH as the process started with it, where that is known.
   std::optional<std::string> path_at_start;
 
+  /// If set, it gets each name that is asked for, so that a test can tell what the rules read.
+  std::set<std::string>* asked = nullptr;
+
   /// Returns an empty string if the variable is unset.
   [[nodiscard]] std::string get(std::string_view name) const {
+    if (asked != nullptr) asked->emplace(name);
     const auto found = platform_->ignores_case ? all.find(upper(name)) : all.find(name);
     return found != all.end() ? found->second : "";
   }

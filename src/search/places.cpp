@@ -251,7 +251,8 @@ SearchFolders default_places(const Machine& machine) {
 std::string folder_meant_by(const Machine& machine, std::string_view typed) {
   if (typed.empty()) return {};
   std::string path(typed);
-  if (!machine.files.exists(path)) {
+  // A variable may name any file, which is none of a snapshot's business.
+  if (!machine.files.entry(path).exists()) {
     path = replace_all(std::string(trim(typed, " \t\r\n\"'")), "\\ ", " ");
     if (path == "~" || path.starts_with("~/")) path.replace(0, 1, "$HOME");
     if (machine.is_windows()) path = with_windows_variables(machine, path);
@@ -260,7 +261,7 @@ std::string folder_meant_by(const Machine& machine, std::string_view typed) {
   }
   path = machine.files.absolute(path);
   while (path.ends_with('/') && path != parent_of(path)) path.pop_back();
-  return machine.files.is_file(path) ? parent_of(path) : path;
+  return machine.files.entry(path).kind == EntryKind::file ? parent_of(path) : path;
 }
 
 SearchFolders prefix_places(const Machine& machine, const std::string& prefix,

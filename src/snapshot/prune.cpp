@@ -9,16 +9,12 @@ namespace {
 
 using Paths = std::set<std::string>;
 
-/// Whether these exist is itself a fact, and their names are nobody's secret.
+/// Folders and links of the system's, and names that are found by listing. None is a secret.
 constexpr std::string_view system_paths =
-    "/dev/* /proc/* /etc/* /run/.* /.* /lib /lib32 /lib64 /lib/* /lib64/* /usr/lib /usr/lib64 "
-    "/usr/lib/*-linux-* /usr/lib/wsl/* /sys/module/* /sys/bus/pci/devices */conda-meta "
-    "*/glibc-hwcaps */libnvidia-* */python */python3 */python.exe */nvcc */ptxas */gcc */g++ */c++ "
-    "*/gcc-* */g++-* */clang */cc1 *.h *.bc */libcudart_static.a */libnvvm.so* *.props */uv.lock "
-    "*/conda */micromamba "
-    "/sys/*/driver /usr/lib/modules/* /var/lib/dkms/* */ld-musl-* */libgcompat* */libc.so.6 "
-    "/usr/bin/sudo "
-    "/usr/*bin/dockerd /usr/*bin/podman /usr/*bin/nvidia-* /run/cdi/* */hooks.d/*nvidia*";
+    "/dev/* /proc/* /etc/* /lib /lib32 /lib64 /lib/* /lib64/* /usr/lib /usr/lib64 "
+    "/usr/lib/*-linux-* /usr/lib/wsl/* /sys/module/* /sys/bus/pci/devices /sys/*/driver "
+    "/usr/lib/modules/* /var/lib/dkms/* /run/cdi/* */conda-meta */glibc-hwcaps */libnvidia-* "
+    "*/gcc-* */g++-* */hooks.d/*nvidia*";
 
 bool is_foreign_device(const std::string& path, const std::string& contents) {
   return fits_pattern(path, "/sys/*/vendor") && trim(contents) != nvidia_vendor;
@@ -49,7 +45,7 @@ Paths paths_to_keep(const Machine& machine, const Strings& searched) {
   Paths routes;
   for (const std::string& path : searched) keep_route(machine, path, kept, routes);
   const FileCache& all = machine.files.cache();
-  for (const std::string& path : all.climbed_from) keep_with_folders(path, kept);
+  for (const std::string& path : std::set(all.found)) keep_route(machine, path, kept, routes);
   for (const auto& [path, binary] : all.headers) keep_with_folders(path, kept);
   for (const auto& [path, contents] : all.contents) {
     if (!is_foreign_device(path, contents)) keep_with_folders(path, kept);

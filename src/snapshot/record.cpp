@@ -22,7 +22,8 @@ namespace {
 constexpr std::string_view kept_variables =
     "PATH HOME USERPROFILE APPDATA PROGRAMFILES PROGRAMDATA SYSTEMDRIVE SHELL LD_LIBRARY_PATH "
     "LD_PRELOAD GLIBC_TUNABLES XDG_CACHE_HOME VIRTUAL_ENV CONDA_PREFIX CONDA_EXE MAMBA_EXE "
-    "PYTHONPATH PYTHONNOUSERSITE PYENV_VERSION BNB_CUDA_VERSION CC CXX CUDACXX CUDAHOSTCXX "
+    "PYTHONPATH PYTHONUSERBASE PYTHONNOUSERSITE PYENV_VERSION BNB_CUDA_VERSION CC CXX CUDACXX "
+    "CUDAHOSTCXX "
     "NVCC_CCBIN NVCC_PREPEND_FLAGS TORCH_CUDA_ARCH_LIST CUDAARCHS CUDA_ARCH_NAME CMAKE_GENERATOR "
     "CUDA_HOME CUDA_PATH CUDNN_ROOT TENSORRT_ROOT CUDA_VISIBLE_DEVICES CUDA_DEVICE_ORDER "
     "NVIDIA_VISIBLE_DEVICES NVIDIA_REQUIRE_* NVIDIA_DISABLE_REQUIRE NVIDIA_DRIVER_CAPABILITIES "
@@ -30,9 +31,7 @@ constexpr std::string_view kept_variables =
 
 class Recorder {
  public:
-  explicit Recorder(Machine machine) : machine_(std::move(machine)) {
-    machine_.files.read_thoroughly();
-  }
+  explicit Recorder(Machine machine) : machine_(std::move(machine)) {}
 
   void judge(const Machine& machine, const Target& target) {
     note_searched(
@@ -192,6 +191,11 @@ class Recorder {
 
 }  // namespace
 
+bool is_kept_variable(std::string_view name) {
+  return fits_any(name, kept_variables) ||
+         any_where(all_place_marks(), [&](const PlaceMark& mark) { return mark.variable == name; });
+}
+
 Snapshot record(const Machine& machine, const std::vector<Scenario>& scenarios,
                 const Report& report, const Request& request, const std::vector<Target>& packages) {
   const std::vector<Fact> facts = facts_of(machine, report);
@@ -203,9 +207,6 @@ Snapshot record(const Machine& machine, const std::vector<Scenario>& scenarios,
     if (scenario.assumption.empty()) observations.push_back(scenario.machine.observed);
   }
   recorder.read_packages(packages);
-  // A snapshot keeps the files that have been read, and of some tools only the presence has been
-  // asked.
-  for (const LibraryInfo& tool : report.tools) std::ignore = machine.binaries().header(tool.path);
   return {std::move(recorder).finish(), request, report.level, observations, facts};
 }
 

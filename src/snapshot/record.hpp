@@ -6,6 +6,9 @@
 
 namespace cuload::impl {
 
+/// Returns whether a snapshot keeps as much of the variable as a rule can tell from it.
+bool is_kept_variable(std::string_view name);
+
 /// `scenarios` have been probed on copies of `machine`, and gave `report`.
 Snapshot record(const Machine& machine, const std::vector<Scenario>& scenarios,
                 const Report& report, const Request& request,

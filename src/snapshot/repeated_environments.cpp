@@ -61,16 +61,16 @@ std::set<std::string> folders_in_use(const Machine& machine, Strings paths) {
 
 Strings repeated_environments(const Machine& machine, const Strings& searched) {
   // A snapshot keeps each of NVIDIA's files that has been looked at.
-  Machine apart = machine;
-  apart.files = machine.files.apart();
-  std::set<std::string> settled = folders_in_use(apart, searched);
+  Machine unrecorded = machine;
+  unrecorded.files = machine.files.with_own_cache();
+  std::set<std::string> settled = folders_in_use(unrecorded, searched);
   std::set<std::set<std::string>> kinds;
   Strings repeated;
   for (const std::string_view pattern : machine.platform().likely_prefixes) {
-    for (const std::string& prefix : folders_matching(apart, pattern)) {
-      const std::string real = apart.files.real_path(prefix);
-      if (is_lone_environment(apart.files, real) && settled.insert(real).second &&
-          !kinds.insert(nvidia_files_in(apart, real)).second) {
+    for (const std::string& prefix : folders_matching(unrecorded, pattern)) {
+      const std::string real = unrecorded.files.real_path(prefix);
+      if (is_lone_environment(unrecorded.files, real) && settled.insert(real).second &&
+          !kinds.insert(nvidia_files_in(unrecorded, real)).second) {
         repeated.push_back(real);
       }
     }

@@ -79,7 +79,7 @@ Machine machine_of(const PackedImage& image) {
   machine.path_chooses_python = settings.variables.contains("PATH");
   machine.variables.all.emplace("PATH", image_path);
   // Apart, so that no snapshot keeps the list of users.
-  machine.variables.all.emplace("HOME", home_of(machine.files.apart(), settings.user));
+  machine.variables.all.emplace("HOME", home_of(machine.files.with_own_cache(), settings.user));
   // An image need not be for the CPU of the machine that it lies on, and need have no shell.
   Strings witnesses{"/bin/sh", "/usr/bin/env", std::string(machine.host.cpu->interpreter)};
   for (const Cpu& each : cpus) {

@@ -6,6 +6,7 @@
 #include "catalog/releases.hpp"
 #include "catch.hpp"
 #include "snapshot/record.hpp"
+#include "support/lists.hpp"
 #include "support/paths.hpp"
 #include "targets/packages/find_targets.hpp"
 
@@ -240,6 +241,17 @@ std::string codes_in(const Report& report, Severity least) {
   return join(codes, " ");
 }
 
+Strings dropped_variables(const Machine& machine, const std::set<std::string>& asked) {
+  Strings dropped(asked.begin(), asked.end());
+  std::erase_if(dropped, [&](const std::string& name) {
+    // One that another's value spells, as in $NAME/lib, is kept for that.
+    const auto spells_it = [&](const auto& each) { return has_text(upper(each.second), name); };
+    return name.empty() || is_kept_variable(machine.is_windows() ? upper(name) : name) ||
+           any_where(machine.variables.all, spells_it);
+  });
+  return dropped;
+}
+
 void check_replay(const Machine& machine, const Target& target, const DiagnoseOptions& options,
                   const Report& report) {
   save_report(report);
@@ -248,7 +260,11 @@ void check_replay(const Machine& machine, const Target& target, const DiagnoseOp
       machine.variables.loader_path() != machine.variables.get(machine.path_variable())) {
     return;
   }
-  Snapshot snapshot = record(machine, {{machine, target}}, report, {});
+  std::set<std::string> asked;
+  Machine watched = machine;
+  watched.variables.asked = &asked;
+  Snapshot snapshot = record(watched, {{watched, target}}, report, {});
+  CHECK(dropped_variables(machine, asked) == Strings{});
   // With no home there is nothing to mask, so the target's paths still hold.
   const std::string variable(machine.platform().home_variable);
   snapshot.machine.variables.all.erase(variable);

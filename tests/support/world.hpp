@@ -86,6 +86,9 @@ class World : public Scratch {
   mutable std::string replayed_;
 };
 
+/// Returns those of the variables that a snapshot would leave out.
+Strings dropped_variables(const Machine& machine, const std::set<std::string>& asked);
+
 /// Checks that a snapshot of the machine gives the report's findings again.
 void check_replay(const Machine& machine, const Target& target, const DiagnoseOptions& options,
                   const Report& report);

@@ -11,7 +11,7 @@ namespace {
 
 /// What is read through the result stays out of a snapshot, and out of memory once it is gone.
 Machine with_own_cache(Machine machine) {
-  machine.files = machine.files.apart();
+  machine.files = machine.files.with_own_cache();
   return machine;
 }
 
@@ -54,10 +54,10 @@ bool has_to_do_with_gpu(const Machine& machine, const Package& wheel) {
 std::vector<Target> targets_among(const Machine& machine, const std::vector<Package>& candidates,
                                   const std::vector<Target>& frameworks,
                                   const std::vector<Package>& wheels) {
-  const Machine apart = with_own_cache(machine);
+  const Machine unrecorded = with_own_cache(machine);
   std::vector<Target> targets;
   for (const Package& wheel : candidates) {
-    if (has_to_do_with_gpu(apart, wheel)) {
+    if (has_to_do_with_gpu(unrecorded, wheel)) {
       targets.push_back(
           extension_target(machine, {read_distribution(machine, wheel)}, frameworks, wheels));
     }
@@ -69,13 +69,13 @@ std::vector<Target> targets_among(const Machine& machine, const std::vector<Pack
 
 Strings required_by(const Machine& machine, const std::string& name,
                     const std::vector<Package>& wheels) {
-  const Machine apart = with_own_cache(machine);
+  const Machine unrecorded = with_own_cache(machine);
   Strings names{name};
   for (size_t at = 0; at < names.size(); ++at) {
     const Package* wheel =
         first_where(wheels, [&](const Package& each) { return each.name == names[at]; });
     for (const Requirement& next :
-         wheel != nullptr ? all_requirements(apart, *wheel) : std::vector<Requirement>{}) {
+         wheel != nullptr ? all_requirements(unrecorded, *wheel) : std::vector<Requirement>{}) {
       if (next.extra.empty()) add_once(names, next.name);
     }
   }
@@ -94,10 +94,10 @@ std::vector<Target> package_named(const Machine& machine, const std::string& nam
   const Package* wheel =
       first_where(wheels, [&](const Package& each) { return each.name == wanted; });
   if (wheel == nullptr) {
-    const Machine apart = with_own_cache(machine);
+    const Machine unrecorded = with_own_cache(machine);
     const std::string module = normal_name(split(name_in(name), ".").front());
     wheel = first_where(wheels, [&](const Package& each) {
-      return any_where(read_distribution(apart, each).modules,
+      return any_where(read_distribution(unrecorded, each).modules,
                        [&](const std::string& own) { return normal_name(own) == module; });
     });
   }
@@ -115,12 +115,12 @@ std::vector<Target> package_named(const Machine& machine, const std::string& nam
 
 std::optional<Target> package_holding(const Machine& machine, const std::string& binary,
                                       const std::vector<Target>& frameworks) {
-  const Machine apart = with_own_cache(machine);
+  const Machine unrecorded = with_own_cache(machine);
   const std::vector<Package> wheels = installed_wheels(machine);
   for (const Package& wheel : wheels) {
-    for (const std::string& own : read_distribution(apart, wheel).binaries) {
+    for (const std::string& own : read_distribution(unrecorded, wheel).binaries) {
       if (file_name(own) == file_name(binary) &&
-          apart.files.real_path(own) == apart.files.real_path(binary)) {
+          unrecorded.files.real_path(own) == unrecorded.files.real_path(binary)) {
         return extension_target(machine, {read_distribution(machine, wheel), true, own}, frameworks,
                                 wheels);
       }
