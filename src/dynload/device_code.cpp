@@ -45,7 +45,7 @@ struct Registry {
   std::list<Binary> binaries;
   std::map<int, Runtime> runtimes;  ///< By CUDA's major.
 
-  /// From the end: the newest binary is the one that is being filled, and the first to go.
+  /// Searches from the end, since nvcc fills and unregisters the newest binary first.
   std::list<Binary>::iterator find(void** handle) {
     for (auto each = binaries.end(); each != binaries.begin();) {
       if (&(--each)->image == handle) return each;
@@ -117,7 +117,8 @@ void take_all_back() {
 
 void replay_registrations(const LoadedLibrary& runtime) {
   const Version cuda = runtime.cuda;
-  // Before the lock: a look-up takes the system loader's, which a registering constructor holds.
+  // Look these up before locking: dlsym takes the loader's lock, which a constructor holds while it
+  // waits for ours.
   Runtime found;
   for (size_t index = 0; index < entry_names.size(); ++index) {
     found.entries[index] = runtime.symbol(entry_names[index]);

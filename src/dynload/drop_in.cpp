@@ -17,7 +17,8 @@ namespace {
 
 struct Failures {
   std::vector<std::unique_ptr<const DropInFailure>> met;  ///< The latest last.
-  std::vector<const Library*> examined;  ///< Those whose statuses the machine was examined for.
+  std::vector<const Library*>
+      examined;  ///< Those for which a status has led to a check of the machine.
   std::shared_ptr<const DropInHandler> handler;
 };
 
@@ -26,8 +27,8 @@ const Library* library_of(const DropInFailure& failure) {
 }
 
 /// A search takes milliseconds, and an unchanged program may fail in a loop. So a failed load
-/// stands until its override changes, or try_load or a typed call gets the library.
-bool stands(const DropInFailure& failure) {
+/// holds until its override changes, or try_load or a typed call gets the library.
+bool still_holds(const DropInFailure& failure) {
   return failure.was_called || !failure.function.empty() ||
          (find_loaded(failure.wanted) == nullptr &&
           failure.override == override_of(*library_of(failure)));
@@ -36,7 +37,7 @@ bool stands(const DropInFailure& failure) {
 template <class Predicate>
 const DropInFailure* latest_where(const Failures& failures, Predicate matches) {
   for (auto each = failures.met.rbegin(); each != failures.met.rend(); ++each) {
-    if (matches(**each) && stands(**each)) return each->get();
+    if (matches(**each) && still_holds(**each)) return each->get();
   }
   return nullptr;
 }
@@ -49,7 +50,7 @@ const DropInFailure* failure_that_stops(const Failures& failures, const Library*
   });
 }
 
-/// Of threads that fail together, one logs. So does one of the libraries that meet one driver.
+/// A failure is logged once, even if several threads meet it, or several libraries meet one driver.
 const DropInFailure* remember(DropInFailure failure) {
   const Finding& finding = failure.error.finding();
   // Most users without a GPU know it, and want the program's own fall-back.
@@ -91,7 +92,7 @@ struct Try {
 Try try_to_reach(const detail::DropIn& drop_in, const char* function) {
   const NeedSet wanted = needs_of(*drop_in.binding);
   const Library& library = *wanted.needs.front().library;
-  // A want of file descriptors passes, so that failure is tried again.
+  // A load that ran out of file descriptors is tried again, since some may be free by now.
   if (const auto* known = failure_that_stops(*Locked<Failures>(), &library, function);
       known != nullptr && !has_code(known->error.finding(), "limit-exceeded")) {
     return {{nullptr, known->status}, known};

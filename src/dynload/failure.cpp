@@ -85,8 +85,8 @@ struct LastExplanations {
   std::map<const Library*, std::pair<std::string, Finding>> by_library;
 };
 
-/// Holds all that the search met. A folder's time of change shows a file that was added under
-/// another name.
+/// Returns a text that changes with anything that the search met. A folder's time of change shows a
+/// file that was added under another name.
 std::string signature_of(const LoadFailure& failure) {
   const Machine& machine = failure.machine;
   std::string signature =

@@ -153,7 +153,7 @@ void* LoadedLibrary::symbol(const char* name) const {
   if (!preloads.empty()) {
     const Definition first = global_definition(name);
     const std::string file = file_name(first.file);
-    // Symbol versions keep a linked program from another release of NVIDIA's own.
+    // Another release of NVIDIA's must not answer, as symbol versions ensure for a linked program.
     if (first.address != nullptr && has_text(preloads, file) && !identify(file)) {
       return first.address;
     }

@@ -32,7 +32,7 @@ struct LoadedLibrary {
 const LoadedLibrary* find_loaded(const NeedSet& wanted);
 
 /// Loads the library, or throws PreconditionNotMetError. `function` is what needs it, if anything.
-/// With `needs_gpu`, the cause of a failure on a machine that has none is that.
+/// With `needs_gpu`, a failure on a machine without a GPU names that as its cause.
 const LoadedLibrary& load(const NeedSet& wanted, std::string_view function = {},
                           bool needs_gpu = false);
 

@@ -57,7 +57,7 @@ class Caller {
     }
   }
 
-  /// For giving back what was taken: nothing follows from how it goes.
+  /// Calls a function that frees something, and ignores its status.
   template <class Parameter>
   void release(nv::Function<int(Parameter)> function,
                std::type_identity_t<Parameter> argument) noexcept {
@@ -73,7 +73,7 @@ class Caller {
   std::map<std::string, Module> modules_;
 };
 
-/// Something of NVIDIA's that is given back when its scope ends.
+/// A handle of NVIDIA's that is freed when its scope ends.
 template <class Value>
 class Owned {
  public:

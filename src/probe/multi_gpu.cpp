@@ -9,7 +9,7 @@ namespace {
 
 constexpr size_t exchanged_values = size_t{1} << 16;
 
-std::vector<ObservedDevice*> sound_devices(Observations& observed) {
+std::vector<ObservedDevice*> devices_that_passed(Observations& observed) {
   std::vector<ObservedDevice*> devices;
   for (ObservedDevice& device : observed.devices) {
     const bool failed = any_where(
@@ -70,7 +70,7 @@ void reduce(Caller& call, const std::vector<ObservedDevice*>& devices) {
 }  // namespace
 
 void copy_between_gpus(Caller& call) {
-  const std::vector<ObservedDevice*> devices = sound_devices(call.observed);
+  const std::vector<ObservedDevice*> devices = devices_that_passed(call.observed);
   if (devices.size() < 2) return;
   // Held throughout, since making a context again takes far longer than the copy.
   std::deque<GpuContext> contexts;
@@ -90,7 +90,7 @@ void copy_between_gpus(Caller& call) {
 }
 
 void all_reduce(Caller& call) {
-  const std::vector<ObservedDevice*> devices = sound_devices(call.observed);
+  const std::vector<ObservedDevice*> devices = devices_that_passed(call.observed);
   if (devices.size() < 2 || !call.step(nccl_step, -1, [&] { reduce(call, devices); })) return;
   for (ObservedDevice* device : devices) device->verified.emplace_back(nccl_step);
 }

@@ -96,8 +96,7 @@ void ask_nvml(Caller& call) {
     call(nv::nvmlInit_v2);
     list_through_nvml(call);
     call(nv::nvmlShutdown);
-  } catch (const StepFailed&) {  // NOLINT(bugprone-empty-catch): CUDA works without NVML, so it is
-                                 // only a witness.
+  } catch (const StepFailed&) {  // NOLINT(bugprone-empty-catch): CUDA works without NVML.
   }
 }
 

@@ -100,8 +100,8 @@ SearchFolders loader_path_step(const Machine& machine, const Library& library,
 }
 
 /// Returns the nearest folder above the module that holds NVIDIA's wheels, as `pip install
-/// --target` leaves them. A hard link puts a set-uid program into any folder.
-Strings targets_above(const Machine& machine, std::string path) {
+/// --target` leaves them. A set-uid program gets none, since anyone can hard-link it elsewhere.
+Strings wheels_folder_above(const Machine& machine, std::string path) {
   while (!machine.process->is_privileged && is_absolute(path) && path != parent_of(path)) {
     path = parent_of(path);
     if (machine.files.is_folder(path_in(path, "nvidia"))) return {path};
@@ -118,8 +118,9 @@ SearchFolders environment_step(const Machine& machine, const Library& library,
     if (const std::string own = site_holding(machine.process->module); !own.empty()) {
       sites.insert(sites.begin(), own);
     } else {
-      // The user has not named this folder, and it may be /tmp, so it must earn its trust.
-      places = wheel_places(machine, library, targets_above(machine, machine.process->module));
+      // The user has not named this folder, so it is refused if anyone may write to it.
+      places =
+          wheel_places(machine, library, wheels_folder_above(machine, machine.process->module));
     }
   }
   append(places, named(wheel_places(machine, library, sites)));
@@ -198,7 +199,7 @@ SearchFolders search_path_places(const Machine& machine, const std::string& valu
                                                      : text("The search path in {} has", owner),
                   limits::search_path_entries, "entries");
     }
-    // An empty entry is the working folder, but seldom on purpose; nor is a library's relative one.
+    // An empty entry, or a relative one in a library, depends on the working folder by accident.
     const std::string folder =
         entry.empty() ? machine.files.working_folder : expand_tokens(machine, entry, owner);
     const bool is_meant =
@@ -216,7 +217,7 @@ SearchFolders loader_path_places(const Machine& machine, const std::string& valu
 
 SearchFolders trusted_run_path(const Machine& machine, const std::string& value,
                                const Origin& origin, const std::string& owner) {
-  // A hard link puts a set-uid program into any folder.
+  // A set-uid program cannot trust $ORIGIN, since anyone can hard-link it into their own folder.
   const bool origin_holds =
       !machine.process || !machine.process->is_privileged || owner != machine.process->program;
   Strings entries = words(value, ":");
@@ -251,7 +252,7 @@ SearchFolders default_places(const Machine& machine) {
 std::string folder_meant_by(const Machine& machine, std::string_view typed) {
   if (typed.empty()) return {};
   std::string path(typed);
-  // A variable may name any file, which is none of a snapshot's business.
+  // A variable may name any file, so this asks in a way that no snapshot records.
   if (!machine.files.entry(path).exists()) {
     path = replace_all(std::string(trim(typed, " \t\r\n\"'")), "\\ ", " ");
     if (path == "~" || path.starts_with("~/")) path.replace(0, 1, "$HOME");

@@ -37,8 +37,8 @@ Strings with_hwcaps(const Machine& machine, const std::string& folder) {
   return folders;
 }
 
-/// A 32-bit build in its own folder is no attempt at supplying the library.
-bool is_bystander(const Machine& machine, const Attempt& attempt) {
+/// A 32-bit build in a folder such as lib32 is where it belongs, so it is no fault.
+bool is_for_32_bit_programs(const Machine& machine, const Attempt& attempt) {
   const std::string folder = file_name(attempt.place.folder);
   return machine.binaries().header(attempt.path).bits == 32 &&
          (has_text(folder, "32") || has_text(folder, "i386"));
@@ -121,7 +121,7 @@ void PredictedProcess::count_steps(size_t steps) const {
   }
 }
 
-/// Returns true where the search is over, for better or worse.
+/// Returns true if the search is over: a file was found, or one that ends it with an error.
 bool PredictedProcess::search(std::span<const SearchFolder> places, Lookup& lookup) const {
   const std::string_view name = last_name(lookup.name);
   for (const SearchFolder& place : places) {
@@ -251,10 +251,11 @@ std::optional<ObjectId> PredictedProcess::open(Lookup lookup) {
 }
 
 Fault PredictedProcess::fault_of(const Lookup& lookup) const {
-  const Attempt* met = lookup.stopped ? &lookup.attempts.back()
-                                      : first_where(lookup.attempts, [&](const Attempt& each) {
-                                          return each.fault && !is_bystander(*machine_, each);
-                                        });
+  const Attempt* met = lookup.stopped
+                           ? &lookup.attempts.back()
+                           : first_where(lookup.attempts, [&](const Attempt& each) {
+                               return each.fault && !is_for_32_bit_programs(*machine_, each);
+                             });
   Fault fault{.reason = "was not found"};
   if (met != nullptr && met->fault) {
     fault = *met->fault;

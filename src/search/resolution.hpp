@@ -46,7 +46,7 @@ struct Resolution {
   /// Returns null if the library, which must be among `libraries`, would load.
   [[nodiscard]] const Problem* problem_stopping(const Library& library) const;
 
-  /// Keeps the graver where the subject already has a problem.
+  /// Keeps the more severe where the subject already has a problem.
   void add(Problem problem);
 };
 

@@ -54,8 +54,9 @@ std::map<std::string, Branch> split_by_next_name(const Branch& branch) {
   return merged;
 }
 
-/// Joins the values that differ only in names of the machines' own.
-std::vector<Holders> by_shape(const std::vector<Holders>& values) {
+/// Merges the values that differ only in a name that each machine has for itself, as a job's
+/// folder.
+std::vector<Holders> merge_alike_values(const std::vector<Holders>& values) {
   std::vector<Branch> open(1);
   for (const Holders& each : values) {
     open.back().rests.emplace_back(&each, each.value);
@@ -131,7 +132,7 @@ class Surveyor {
   };
 
   struct Oddities {
-    /// Failures come first, the widest leading. Of the rest, the rarest lead.
+    /// Puts failures first, the commonest leading, and then the rest, the rarest leading.
     std::pair<int, long long> rank{INT_MAX, 0};
     HeldFacts examples{};
     std::map<const Fact*, FleetSurvey::Oddity> by_example{};
@@ -175,7 +176,7 @@ class Surveyor {
       scattered.push_back(example.topic);
       return;
     }
-    if (kind != FactKind::version) values = by_shape(values);
+    if (kind != FactKind::version) values = merge_alike_values(values);
     for (Holders& each : values) std::sort(each.groups.begin(), each.groups.end());
     if (kind <= FactKind::warning) {
       for (const Holders& each : values) add_oddity(example, each, {example.topic, each.value});

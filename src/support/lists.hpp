@@ -7,8 +7,7 @@
 
 namespace cuload::impl {
 
-/// The first element that satisfies `matches`, or null. Lists here are short, and std::find_if
-/// unrolls its loop, which makes it larger and no quicker.
+/// Returns the first element that satisfies `matches`, or null.
 template <class List, class Predicate>
 auto first_where(List&& list, Predicate matches) -> decltype(&*std::begin(list)) {
   for (auto&& each : list) {

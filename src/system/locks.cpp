@@ -23,12 +23,12 @@ void wait_briefly_until(Condition holds) {
   }
 }
 
-int own_share() { return barriers_held > 0 ? 1 : 0; }
+int this_thread_inside() { return barriers_held > 0 ? 1 : 0; }
 
 void before_fork() {
   is_forking = true;
   ++forks_under_way;
-  wait_briefly_until([] { return threads_inside == own_share(); });
+  wait_briefly_until([] { return threads_inside == this_thread_inside(); });
 }
 
 void after_fork_in_parent() {
@@ -39,7 +39,7 @@ void after_fork_in_parent() {
 void after_fork_in_child() {
   is_forking = false;
   forks_under_way = 0;
-  threads_inside = own_share();
+  threads_inside = this_thread_inside();
 }
 
 // Before main, since a fork that has begun does not see a handler that is added meanwhile.

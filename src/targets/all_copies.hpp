@@ -31,7 +31,7 @@ Version choose_cuda_widely(const Machine& machine, const std::vector<Need>& need
 /// Returns what may be folders in a search path, or in a linker's flags.
 Strings entries_of_variable(const Machine& machine, const std::string& value);
 
-/// Returns the folders that an entry of a search path names once its slips are undone.
+/// Returns the folders that an entry of a search path names once its typing errors are corrected.
 Strings folders_spelt_in(const Machine& machine, const std::string& entry);
 
 /// Returns the folders that ld.so.conf lists, and that ldconfig would put in the cache.

@@ -42,7 +42,7 @@ std::vector<EnvironmentModule> cuda_modules(const Machine& machine) {
 Strings paths_in_module(const std::string& contents) {
   Strings paths;
   for (const std::string& word : words(contents, " \t\r\n\"'(),:{}[]")) {
-    // A path of one name is the end of one that starts with a variable.
+    // A lone /lib is what is left of ${root}/lib, so a path needs two names.
     if (fits_pattern(word, "/?*/*") && !word.starts_with("//")) add_once(paths, word);
   }
   return paths;

@@ -283,7 +283,7 @@ class Prediction {
     if (!lookup.object) {
       fault = process_.fault_of(lookup);
     } else if (known) {
-      // A file that is asked for by its versioned name may be of any CUDA whose name that is.
+      // Several CUDAs may share a versioned name, and a file of any of them will do.
       const bool name_decides =
           known->library->role == Role::toolkit && known->suffix.known() &&
           !contains(file_names(*known->library, {resolution_.cuda.major}, -1, machine_.platform()),

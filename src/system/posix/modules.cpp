@@ -30,10 +30,10 @@ Definition global_definition(const char* name) {
   if (address == nullptr) dlerror();
   Dl_info theirs{};
   Dl_info ours{};
-  const bool is_anothers = address != nullptr && dladdr(address, &theirs) != 0 &&
-                           dladdr(reinterpret_cast<void*>(&global_definition), &ours) != 0 &&
-                           theirs.dli_fbase != ours.dli_fbase;
-  return is_anothers ? Definition{address, theirs.dli_fname} : Definition{};
+  const bool is_in_other_module = address != nullptr && dladdr(address, &theirs) != 0 &&
+                                  dladdr(reinterpret_cast<void*>(&global_definition), &ours) != 0 &&
+                                  theirs.dli_fbase != ours.dli_fbase;
+  return is_in_other_module ? Definition{address, theirs.dli_fname} : Definition{};
 }
 
 }  // namespace cuload::impl

@@ -121,7 +121,7 @@ bool is_named_for_other_release(const Extension& extension, const std::string& b
 
 /// A package is broken if what it needs cannot load, if nothing of it can, or if the framework that
 /// it extends lacks what it asks for. Any other binary may be one that nobody loads.
-void mark_grave(const Machine& machine, Extension& extension) {
+void mark_breaking_loads(const Machine& machine, Extension& extension) {
   const Distribution& distribution = extension.distribution;
   std::set<std::string> working;
   for (const BinaryLoad& load : extension.loads) {
@@ -192,7 +192,7 @@ void follow_loads(const Machine& machine, Extension& extension, const Strings& b
                                text("was built for Python {}", built.str())}}
             : try_binary(host, binary, providers));
   }
-  mark_grave(machine, extension);
+  mark_breaking_loads(machine, extension);
 }
 
 /// Opens the binaries that keep the package from working, else all those that load.
@@ -201,9 +201,9 @@ std::vector<Step> extension_steps(const Machine& machine, const Target& target) 
   std::vector<Step> steps = steps_before(machine, extension);
   steps.emplace_back(TrustLoaded{});
   std::set<std::string> opened;
-  const bool has_grave = is_broken(extension);
+  const bool is_package_broken = is_broken(extension);
   for (const BinaryLoad& load : extension.loads) {
-    if ((has_grave ? !load.breaks_package : load.fault.has_value()) ||
+    if ((is_package_broken ? !load.breaks_package : load.fault.has_value()) ||
         !opened.insert(alternatives_key(extension.distribution, load.path)).second) {
       continue;
     }
@@ -238,9 +238,9 @@ Target target_of(const Machine& machine, Extension extension) {
                [](const Requirement& each) { return each.name.starts_with("nvidia-"); });
   // Of alternatives that load, the oldest CUDA decides which driver is enough.
   Version cuda;
-  const bool has_grave = is_broken(extension);
+  const bool is_package_broken = is_broken(extension);
   for (const BinaryLoad& load : extension.loads) {
-    if (has_grave ? !load.breaks_package : load.fault.has_value()) continue;
+    if (is_package_broken ? !load.breaks_package : load.fault.has_value()) continue;
     if (package.core.empty()) package.core = load.path;
     if (load.cuda >= 0 && (!cuda.known() || load.cuda < cuda.major)) cuda = {load.cuda};
   }
