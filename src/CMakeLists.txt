@@ -67,6 +67,9 @@ char cuload_one_module_cannot_mix_objects_for_two_CUDA_majors;
   set_source_files_properties("${source}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   list(APPEND back_end "${source}")
 endforeach()
+# The core has no use for these tables, and is not built again when they change.
+set(tables_above_core catalog/findings.cpp catalog/published_builds.cpp)
+list(REMOVE_ITEM unclaimed ${tables_above_core})
 add_part(cuload_core STATIC "${for_size}" "^dynload/explain" ${core})
 add_part(cuload_search OBJECT "${for_speed}" "^(binary|catalog|machine|search|support)/")
 add_part(cuload_loader OBJECT "${for_size}" "^(system/|dynload/|report/render_text)" ${back_end})
@@ -77,6 +80,7 @@ endif()
 add_part(cuload_commands STATIC "${for_size}"
   "^(sources/|snapshot/|probe/(isolated|imports|tiny_build)|targets/(packages|toolchain)/|diagnostics/(combine|judge_|rules/(framework|host|package|toolchain)/)|report/render_(fleet|junit|log|markdown))")
 add_part(cuload STATIC "${for_size}" "^(targets|probe|diagnostics|report|api)/" ${core})
+target_sources(cuload PRIVATE ${tables_above_core})
 
 # Nearly every source above the core reads these, which takes half of its time.
 set(common_headers <functional> <map> <utility> diagnostics/fixes/context.hpp report/finding.hpp)

@@ -127,5 +127,5 @@ class Index:
         """For each pattern, the text of the first member that it matches, or nothing."""
         with zipfile.ZipFile(io.BufferedReader(RemoteFile(wheel, self.cache), 1 << 16)) as archive:
             names = archive.namelist()
-            found = [next(filter(re.compile(each).fullmatch, names), None) for each in patterns]
+            found = [next((n for n in names if re.fullmatch(each, n)), "") for each in patterns]
             return [archive.read(name).decode().replace("\r", "") if name else "" for name in found]

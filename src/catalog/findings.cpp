@@ -1,17 +1,18 @@
 #include "catalog/findings.hpp"
 
-#include <array>
-
 namespace cuload::impl {
 
-Code find_code(std::string_view name) {
-  static constexpr auto codes = [] {
-    std::array<Code, std::size(finding_kinds)> all;
-    for (size_t row = 0; row < all.size(); ++row) all[row] = Code(finding_kinds[row]);
-    return all;
-  }();
-  const Code* found = first_where(codes, [&](const Code& each) { return each.name == name; });
-  return found != nullptr ? *found : Code{};
+#include "data/findings.inc"
+
+constexpr std::span<const FindingKind> finding_kinds = finding_rows;
+
+const FindingKind* find_finding_kind(std::string_view code) {
+  return first_where(finding_kinds, [&](const FindingKind& row) { return row.code == code; });
+}
+
+FoundCode find_code(std::string_view name) {
+  const FindingKind* row = find_finding_kind(name);
+  return row != nullptr ? FoundCode{Code(*row), row->topic} : FoundCode{};
 }
 
 }  // namespace cuload::impl

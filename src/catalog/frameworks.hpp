@@ -29,7 +29,7 @@ enum class WheelUse {
 /// The wheels' libraries that a framework's releases load by their paths, in that order.
 struct Preloads {
   Version since;
-  std::string_view always;
+  std::string_view always = {};
   std::string_view when_one_is_missing = {};  ///< Instead, where `opened_first` lacks a library.
 };
 
@@ -45,7 +45,7 @@ struct Framework {
 
   std::string_view version_files;    ///< The first that exists shows that it is installed.
   std::string_view only_if_on = {};  ///< A key of that file; a later row serves where it is off.
-  std::string_view version_key;
+  std::string_view version_key = {};
   std::string_view build_file = {};  ///< Holds the keys below, where the version file does not.
   std::string_view cuda_key = {};
   std::string_view cudnn_key = {};

@@ -20,15 +20,15 @@ enum class Role { driver, toolkit, addon };
 /// What follows the stem of a file name over a range of CUDA releases. {X} and {Y} stand for CUDA's
 /// major and minor.
 struct Naming {
-  Version first_cuda;
-  Version last_cuda;
-  std::string_view posix_suffix;    ///< lib<stem>.so.<suffix>
-  std::string_view windows_suffix;  ///< <windows stem><suffix>.dll; "*" is any text.
+  Version first_cuda{9, 0};
+  Version last_cuda{99, 99};
+  std::string_view posix_suffix = {};    ///< lib<stem>.so.<suffix>
+  std::string_view windows_suffix = {};  ///< <windows stem><suffix>.dll; "*" is any text.
 };
 
 /// A file that a library opens by name only when it first needs it.
 struct Part {
-  int major;  ///< Of the releases that have it; 0 for all.
+  int major = 0;  ///< Of the releases that have it; 0 for all.
   std::string_view stem;
   std::string_view version_symbol = {};  ///< Exported data: patch, minor and major, a byte each.
   bool names_cuda = false;               ///< Its constants name the cuBLASLt of its CUDA.
@@ -41,7 +41,7 @@ struct Part {
 struct LibraryCompanion {
   int major;  ///< Of the releases that do; 0 for all.
   std::string_view library;
-  bool aborts_without;
+  bool aborts_without = false;
 };
 
 enum class VersionStyle {

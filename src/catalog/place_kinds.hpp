@@ -30,9 +30,8 @@ struct PlaceKind {
   const char* to_set_path = "";    ///< What it takes for LD_LIBRARY_PATH to reach the program.
 };
 
-inline constexpr const char* wsl_marks = "/dev/dxg /proc/sys/kernel/osrelease=microsoft";
-inline constexpr const char* jetson_marks =
-    "/etc/nv_tegra_release /proc/device-tree/compatible=tegra";
+extern const std::string_view wsl_marks;
+extern const std::string_view jetson_marks;
 
 /// Returns the rows, the innermost and the most particular first.
 std::span<const PlaceKind> all_place_kinds();

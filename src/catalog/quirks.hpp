@@ -3,10 +3,8 @@
 #pragma once
 
 #include <cuload/version.hpp>
+#include <span>
 #include <string_view>
-
-#include "support/lists.hpp"
-#include "support/text.hpp"
 
 namespace cuload::impl {
 
@@ -24,34 +22,21 @@ struct Quirk {
   Version picks_nearest_since{};  ///< From this release on, any minor of that CUDA will do.
 };
 
-inline constexpr Quirk quirks[] = {
-    {.packages = "bitsandbytes",
-     .picks = "libbitsandbytes_cuda{X}{Y}",
-     .picking_variable = "BNB_CUDA_VERSION",
-     .picks_nearest_since = {0, 50}},
-    {.packages = "cupy cupy-cuda*", .needed = "*/libs/cublas.*"},
-    {.packages = "tensorrt*-bindings", .imports_first = "tensorrt*-libs"},
-    {.packages = "ollama ollama.exe", .back_ends = "../lib/ollama"},
-};
+extern const std::span<const Quirk> quirks;
 
 /// Returns a row with nothing in it for an ordinary package.
-inline const Quirk& quirk_of(std::string_view name) {
-  static constexpr Quirk none{""};
-  const Quirk* row =
-      first_where(quirks, [&](const Quirk& each) { return fits_any(name, each.packages); });
-  return row != nullptr ? *row : none;
-}
+const Quirk& quirk_of(std::string_view name);
 
 /// A package that requires one of these can load from any of NVIDIA's wheels.
-inline constexpr std::string_view wheel_finders = "cuda-pathfinder cuda-toolkit";
+extern const std::string_view wheel_finders;
 
 /// Files that open the driver's video libraries by name, if they were built with that.
-inline constexpr std::string_view video_programs = "ffmpeg* libavcodec* avcodec*";
-inline constexpr std::string_view video_libraries = "nvcuvid nvenc";
+extern const std::string_view video_programs;
+extern const std::string_view video_libraries;
 
 /// What a binary's name says of the hardware that it is for. Names that differ only in these and in
 /// numbers are alternatives.
-inline constexpr std::string_view back_end_words = "cpu cuda cu gpu rocm hip xpu jetpack";
+extern const std::string_view back_end_words;
 
 /// A package that has the framework's own release number, up to one that no longer pins the
 /// framework. A resolver would take that one.
@@ -60,9 +45,9 @@ struct TiedRelease {
   Version before;
 };
 
-inline constexpr TiedRelease tied_releases[] = {{"torchaudio", {2, 11}}};
+extern const std::span<const TiedRelease> tied_releases;
 
 /// How a package's name gives its CUDA major.
-inline constexpr std::string_view cuda_name_endings[] = {"-cuda{X}x", "-cu{X}", "-cuda{X}"};
+extern const std::span<const std::string_view> cuda_name_endings;
 
 }  // namespace cuload::impl

@@ -13,7 +13,7 @@ namespace cuload::impl {
 struct Toolkit {
   Version cuda;
   Version driver;  ///< The Linux driver that it came with: the first with all its features.
-  Version ptx;     ///< The newest PTX ISA that it writes, and that its driver compiles.
+  Version ptx{};   ///< The newest PTX ISA that it writes, and that its driver compiles.
 };
 
 /// Oldest first.
@@ -44,6 +44,7 @@ struct Architecture {
   Version first_cuda;
   Version last_cuda{};  ///< Not known while it is still supported.
   bool is_tegra = false;
+  int last_driver_branch = 0;
 };
 
 /// From this major on, Jetsons run the same libraries as Arm servers, which have desktop cubins.
@@ -63,9 +64,10 @@ struct GpuSupport {
   std::string_view library;
   Version first;
   Version before;
-  int cuda_major;  ///< 0 for all.
+  int cuda_major = 0;  ///< 0 for all.
   Version least_capability;
-  int newest_capability_major;  ///< On newer GPUs it fails; 0 where its PTX is compiled for them.
+  /// On newer GPUs it fails; 0 where its PTX is compiled for them.
+  int newest_capability_major = 0;
   Version last_for_older_gpus{};
 };
 const GpuSupport* find_gpu_support(std::string_view library, Version version, int cuda_major);

@@ -13,7 +13,7 @@ struct StatusMeaning {
   std::string_view library;
   int status;
   std::string_view name;
-  Code code;  ///< The finding that it points to; empty where it names no cause.
+  Code code = {};  ///< The finding that it points to; empty where it names no cause.
   std::string_view meaning;
   bool about_setup = false;      ///< A check of the machine can tell more.
   std::string_view remedy = {};  ///< Where there is no finding to give one.

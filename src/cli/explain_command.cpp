@@ -12,7 +12,7 @@ std::string markdown_page() {
   };
   std::string page =
       "# Findings\n\n<!-- Made by `run_check explain --markdown` from "
-      "src/catalog/findings.hpp. -->\n\n"
+      "data/findings.txt. -->\n\n"
       "A finding's code is stable. `run_check explain CODE` prints the same text.\n"
       "On Windows, read PATH for LD_LIBRARY_PATH.\n";
   for (const FindingKind& row : finding_kinds) {

@@ -25,7 +25,7 @@ const Library& library_named(std::string_view name) {
 }
 
 LoadResult result_of(const Error& error) {
-  const bool is_absent = find_code(error.finding().code).means_absent;
+  const bool is_absent = means_absent(error.finding().code);
   return {is_absent ? LoadStatus::absent : LoadStatus::broken,
           {},
           {},

@@ -17,7 +17,7 @@ namespace {
 
 /// Returns whether the error leaves the GPU itself usable, and only takes some code from it.
 bool is_of_kernels(const LoggedError& error) {
-  const Code code = find_code(error.causes.empty() ? "" : error.causes.front());
+  const auto code = find_code(error.causes.empty() ? "" : error.causes.front());
   return is_extension_package(error.package) || code.name.starts_with("built-for-other") ||
          overlap(code.topic, Topic::gpu_code | Topic::toolchain);
 }

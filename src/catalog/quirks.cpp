@@ -1,0 +1,21 @@
+#include "catalog/quirks.hpp"
+
+#include "support/lists.hpp"
+#include "support/text.hpp"
+
+namespace cuload::impl {
+
+#include "data/quirks.inc"
+
+constexpr std::span<const Quirk> quirks = quirk_rows;
+constexpr std::span<const TiedRelease> tied_releases = tied_release_rows;
+constexpr std::span<const std::string_view> cuda_name_endings = cuda_name_ending_rows;
+
+const Quirk& quirk_of(std::string_view name) {
+  static constexpr Quirk none{""};
+  const Quirk* row =
+      first_where(quirks, [&](const Quirk& each) { return fits_any(name, each.packages); });
+  return row != nullptr ? *row : none;
+}
+
+}  // namespace cuload::impl
