@@ -67,6 +67,7 @@ add_dependencies(cuload_tests stand_ins what_it_loads core_error)
 add_test(NAME "the folders depend on each other only as documented" COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/project/layers")
 
 add_test(NAME "no finding code is mistyped" COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/project/mistyped-code")
+add_test(NAME "update-data reads what the makers publish" COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/catalog/update-data")
 add_test(NAME "a malformed table stops the build" COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/catalog/table-format"
          "${CMAKE_COMMAND}" "${CMAKE_CXX_COMPILER}")
 add_test(NAME "the generator reads declarations" COMMAND "${CMAKE_COMMAND}" -P "${CMAKE_CURRENT_SOURCE_DIR}/generator/declarations.cmake")

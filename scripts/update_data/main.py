@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import json
 import os
 import sys
 import zipfile
@@ -81,11 +82,18 @@ def main() -> int:
     parser.add_argument(
         "--data", type=Path, default=ROOT / "data", metavar="DIR", help="the tables to update"
     )
+    parser.add_argument(
+        "--cache",
+        type=Path,
+        default=ROOT / "build/update-data",
+        metavar="DIR",
+        help="keeps what was read of the wheels",
+    )
     arguments = parser.parse_args()
     if arguments.pytorch is not None and not arguments.pytorch.is_dir():
         parser.error(f"{arguments.pytorch} is not a folder")
 
-    index = Index(arguments.index_url, ROOT / "build/update-data")
+    index = Index(arguments.index_url, arguments.cache)
     sources = Table(arguments.data / "source_releases.txt")
     try:
         with ThreadPoolExecutor(6) as pool:
@@ -93,7 +101,7 @@ def main() -> int:
             companions = companion_rows(index, pool)
         on_index = rows_on_torch_index(on_pypi, arguments.pytorch, arguments.pypi_only)
         source_releases = source_release_rows(index, [row["package"] for row in sources.rows])
-    except (OSError, zipfile.BadZipFile) as error:
+    except (OSError, json.JSONDecodeError, zipfile.BadZipFile) as error:
         print(f"update-data: {error}; nothing was changed", file=sys.stderr)
         return 1
     update_builds(Table(arguments.data / "builds.txt"), on_pypi, on_index)

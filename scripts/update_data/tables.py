@@ -20,10 +20,10 @@ def cells(line: str) -> list[str]:
 class Table:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.head, self.body = path.read_text().split(MARK)
+        self.head, body = path.read_text().split(MARK)
         self.columns = re.findall(r"(?m)^@column +(\S+)", self.head)
         self.rows: list[Row] = []
-        for paragraph in self.body.split("\n\n"):
+        for paragraph in body.split("\n\n"):
             shared = dict.fromkeys(self.columns, "")
             shared.update(re.findall(r"(?m)^(\w+): *(.*)", paragraph))
             grid = [cells(line) for line in paragraph.splitlines() if line.startswith("|")]
