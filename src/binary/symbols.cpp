@@ -124,21 +124,26 @@ bool Symbols::any_candidate(std::string_view name, std::uint32_t hash, Accept ac
   return false;
 }
 
-const Symbols::Tables& Symbols::tables() const {
-  if (!tables_) {
-    source_.count_kept(count_ * symbol_size + elf_->tables.strings_size);
-    const auto file = source_.open();
-    tables_ = {file->read(elf_->tables.symbols, count_ * symbol_size),
-               file->read(elf_->tables.strings, elf_->tables.strings_size)};
+/// Returns an empty name for one that starts outside the table.
+std::string Symbols::read_name(const File& file, std::uint64_t start) const {
+  const BinaryInfo::Tables& tables = elf_->tables;
+  const std::uint64_t left = tables.strings_size - std::min(start, tables.strings_size);
+  for (size_t length = 256;; length *= 4) {
+    const std::string bytes = file.read(tables.strings + start, std::min<size_t>(length, left));
+    const std::string_view name = string_at(bytes, 0);
+    if (name.size() < length) return std::string(name);
   }
-  return *tables_;
 }
 
-/// Returns at most `longest` letters, and none for a symbol that the file does not define.
-std::string_view Symbols::defined_name(size_t index, size_t longest) const {
-  const auto& [symbols, names] = tables();
-  return is_defined(symbols, index) ? string_at(names, u32(symbols, index * symbol_size), longest)
-                                    : "";
+/// Every search asks for the same symbols, so each is read once.
+const Symbols::Definition& Symbols::definition(size_t index) const {
+  if (const auto known = definitions_.find(index); known != definitions_.end())
+    return known->second;
+  const auto file = source_.open();
+  const std::string symbol = file->read(elf_->tables.symbols + index * symbol_size, symbol_size);
+  Definition read{is_defined(symbol, 0) ? read_name(*file, u32(symbol, 0)) : "", u64(symbol, 8)};
+  source_.count_kept(sizeof read + read.name.size());
+  return definitions_[index] = std::move(read);
 }
 
 const SymbolVersion* Symbols::version_of(size_t index) const {
@@ -151,40 +156,45 @@ bool Symbols::defines(std::string_view name, std::uint32_t hash, std::string_vie
   return any_candidate(name, hash, [&](size_t index) {
     // As in glibc, a definition without a version satisfies any.
     const SymbolVersion* own = version.empty() ? nullptr : version_of(index);
-    return (own == nullptr || own->name == version) && defined_name(index, name.size() + 1) == name;
+    return (own == nullptr || own->name == version) && definition(index).name == name;
   });
 }
 
 std::optional<std::uint64_t> Symbols::address_of(std::string_view name) const {
   if (pe_) return pe_->address_of(name);
-  const auto opened = source_.open();
-  const File& file = *opened;
-  std::string symbol;
-  const bool found = any_candidate(name, gnu_hash(name), [&](size_t index) {
-    symbol = file.read(elf_->tables.symbols + index * symbol_size, symbol_size);
-    return is_defined(symbol, 0) &&
-           string_at(file.read(elf_->tables.strings + u32(symbol, 0), name.size() + 1), 0) == name;
+  std::optional<std::uint64_t> address;
+  any_candidate(name, gnu_hash(name), [&](size_t index) {
+    if (definition(index).name == name) address = definition(index).address;
+    return address.has_value();
   });
-  return found ? std::optional(u64(symbol, 8)) : std::nullopt;
+  return address;
 }
 
 std::vector<Import> Symbols::read_elf_imports() const {
-  const auto& [symbols, names] = tables();
+  // A library's imports come before what it hashes. A program also hashes some of its imports.
+  const bool hashes_only_exports =
+      is_gnu_ && !chains_.empty() && elf_->is_library && !elf_->is_program;
+  const size_t count = hashes_only_exports ? std::min(first_hashed_, count_) : count_;
+  const auto file = source_.open();
+  const std::string symbols = file->read(elf_->tables.symbols, count * symbol_size);
   std::vector<Import> imports;
   // Names can overlap, so their sum has a limit too.
   size_t letters = 0;
-  for (size_t index = 1; index < count_ && imports.size() < limits::imports; ++index) {
+  for (size_t index = 1; index < count && imports.size() < limits::imports; ++index) {
     const unsigned info = number_at<std::uint8_t>(symbols, index * symbol_size + 4);
     if (is_defined(symbols, index) || info >> 4 != global_binding ||
         !must_be_looked_up(version_of(index))) {
       continue;
     }
-    const std::string_view name = string_at(names, u32(symbols, index * symbol_size));
+    std::string name = read_name(*file, u32(symbols, index * symbol_size));
     letters += name.size();
     if (letters > limits::symbol_table_bytes) break;
     // A name is empty where the file has shrunk since it was first read.
-    if (!name.empty()) imports.push_back({name, version_of(index), (info & 15) == object_type});
+    if (name.empty()) continue;
+    imports.push_back({import_names_.emplace_front(std::move(name)), version_of(index),
+                       (info & 15) == object_type});
   }
+  source_.count_kept(letters);
   return imports;
 }
 
@@ -210,8 +220,14 @@ Strings Symbols::defined_with_prefix(std::string_view prefix) const {
       if (name.starts_with(prefix)) found.push_back(name);
     }
   }
+  if (count_ == 0) return found;
+  const auto file = source_.open();
+  const std::string symbols = file->read(elf_->tables.symbols, count_ * symbol_size);
+  const std::string names = file->read(elf_->tables.strings, elf_->tables.strings_size);
   for (size_t index = 1; index < count_ && found.size() < limits::elf_table_entries; ++index) {
-    const std::string_view name = defined_name(index, limits::path_bytes);
+    if (!is_defined(symbols, index)) continue;
+    const std::string_view name =
+        string_at(names, u32(symbols, index * symbol_size), limits::path_bytes);
     if (!name.empty() && name.starts_with(prefix)) found.emplace_back(name);
   }
   return found;

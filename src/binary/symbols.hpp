@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <forward_list>
 #include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "binary/elf.hpp"
@@ -25,7 +27,8 @@ struct Import {
 struct PeSymbols;
 
 /// The dynamic symbol table of an ELF file, or the imports and exports of a PE file, where an
-/// ordinal is named "#12". Names are most of an ELF table, so they are read only when asked for.
+/// ordinal is named "#12". TensorFlow's names take 150 MB, so only those that are asked for are
+/// read.
 class Symbols {
  public:
   struct Source {
@@ -61,15 +64,15 @@ class Symbols {
   [[nodiscard]] Strings defined_with_prefix(std::string_view prefix) const;
 
  private:
-  struct Tables {
-    std::string symbols;
-    std::string names;
+  struct Definition {
+    std::string name;  ///< Empty for an import.
+    std::uint64_t address;
   };
 
   size_t read_gnu_hash(const File& file);
   size_t read_old_hash(const File& file);
-  [[nodiscard]] const Tables& tables() const;
-  [[nodiscard]] std::string_view defined_name(size_t index, size_t longest) const;
+  [[nodiscard]] std::string read_name(const File& file, std::uint64_t start) const;
+  [[nodiscard]] const Definition& definition(size_t index) const;
   [[nodiscard]] const SymbolVersion* version_of(size_t index) const;
   [[nodiscard]] std::vector<Import> read_elf_imports() const;
 
@@ -87,7 +90,8 @@ class Symbols {
   size_t first_hashed_ = 0;
   std::string version_numbers_;
   std::vector<const SymbolVersion*> versions_;  ///< By their numbers.
-  mutable std::optional<Tables> tables_;
+  mutable std::unordered_map<size_t, Definition> definitions_;
+  mutable std::forward_list<std::string> import_names_;
   mutable std::optional<std::vector<Import>> imports_;
 };
 

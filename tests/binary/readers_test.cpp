@@ -120,6 +120,20 @@ TEST_CASE("a name that only shares the hash of a defined one is not defined") {
   CHECK_FALSE(symbols.defines("name_bA"));
 }
 
+TEST_CASE("looking up a symbol keeps none of the other names in memory") {
+  const std::string padding(2'000, 'x');
+  std::string source = "int imported(void); int wanted(void) { return imported(); }";
+  for (int index = 0; index < 200; ++index) source += text("int {}{};", padding, index);
+  const auto file = std::make_shared<const File>(build({"liba.so.1", source}));
+  const BinaryInfo elf = read_binary(*file);
+  size_t kept = 0;
+  const Symbols symbols(
+      {[&] { return std::shared_ptr(file); }, [&](size_t bytes) { kept += bytes; }}, elf);
+  CHECK(symbols.defines("wanted"));
+  CHECK(symbols.imports().size() == 1);
+  CHECK(kept < 20 * padding.size());
+}
+
 TEST_CASE("a name of any length has the hash that the linker gives it") {
   std::string source;
   Strings names{"f"};
