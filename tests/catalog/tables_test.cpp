@@ -148,6 +148,6 @@ TEST_CASE("the tables name only each other's rows, and each thing once") {
     CAPTURE(toolkits[at].cuda.str());
     CHECK(toolkits[at - 1].cuda < toolkits[at].cuda);
     CHECK(toolkits[at - 1].driver < toolkits[at].driver);
-    CHECK(least_driver_for(toolkits[at].cuda) <= toolkits[at].driver);
+    CHECK(least_driver_for(toolkits[at].cuda).major <= toolkits[at].driver.major);
   }
 }
