@@ -24,7 +24,8 @@ endif()
 # Folders that share their headers are compiled together. So are the sources that read JSON,
 # whose templates take longer than any folder.
 set(compiled_together "src/(binary|support)/" "src/(machine|search)/" "src/(dynload|system|report/render_text)"
-    "src/(diagnostics/[a-z_]+\\.cpp|diagnostics/fixes|probe|targets)" "src/(snapshot|sources)/" "/(snapshot|isolated|manifest)\\.cpp")
+    "src/(diagnostics/[a-z_]+\\.cpp|diagnostics/fixes|probe|targets)" "src/(snapshot|sources)/" "/(snapshot|isolated|manifest|conda)\\.cpp"
+    "src/plan/(managers/[^c]|[a-z_]+\\.cpp)" "src/(check|repair)/")
 
 # Adds a library of the sources that match the pattern, and that no earlier call has taken.
 function(add_part target type options pattern)
@@ -76,10 +77,13 @@ add_part(cuload_loader OBJECT "${for_size}" "^(system/|dynload/|report/render_te
 if(NOT CULOAD_ARCHIVE_LIBRARIES)
   list(FILTER unclaimed EXCLUDE REGEX "^sources/archives/")
 endif()
+# A fix reads what the installed packages require, in a host too.
+set(for_fixes targets/packages/markers.cpp targets/packages/requirements.cpp targets/packages/specifiers.cpp)
+list(REMOVE_ITEM unclaimed ${for_fixes})
 # What only run_check needs. The tests link to it too.
 add_part(cuload_commands STATIC "${for_size}"
-  "^(sources/|snapshot/|probe/(isolated|imports|tiny_build)|targets/(packages|toolchain)/|diagnostics/(combine|judge_|rules/(framework|host|package|toolchain)/)|report/render_(fleet|junit|log|markdown))")
-add_part(cuload STATIC "${for_size}" "^(targets|probe|diagnostics|report|api)/" ${core})
+  "^(check/|repair/|sources/|snapshot/|probe/(isolated|imports|tiny_build)|targets/(packages|toolchain)/|diagnostics/rules/(all_rules|(framework|host|package|toolchain)/)|report/render_(fleet|junit|log|markdown))")
+add_part(cuload STATIC "${for_size}" "^(targets|plan|probe|diagnostics|report|api)/" ${core} ${for_fixes})
 target_sources(cuload PRIVATE ${tables_above_core})
 
 # Nearly every source above the core reads these, which takes half of its time.

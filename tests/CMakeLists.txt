@@ -33,7 +33,7 @@ function(add_test_program name)
   add_executable(${name} ${test_SOURCES})
   # The first folders read JSON, whose templates are slow to compile. The rules' tests change most, so they stay apart.
   cuload_unity_by_folder(${name} "tests/(api|catalog|cli|dynload|probe)/"
-    "tests/(binary|diagnostics/[a-z_]+\\.cpp|diagnostics/fixes|machine|search|snapshot|support|system|targets|fuzz)")
+    "tests/(binary|diagnostics/[a-z_]+\\.cpp|diagnostics/fixes|plan|check|repair|machine|search|snapshot|support|system|targets|fuzz)")
   cuload_use_internals(${name})
   target_precompile_headers(${name} REUSE_FROM test_support)
   target_link_libraries(${name} PRIVATE test_support)

@@ -35,7 +35,7 @@ Report check_needs(const Needs& needs, const CheckOptions& options, bool loads_l
       }
       run_job(job, observed);
     });
-    return diagnose(machine, target, {options.level, user_shell(machine)}).report;
+    return diagnose(machine, target, {.level = options.level}).report;
   } catch (const LimitError& error) {
     Report report;
     report.status = Status::fail;
@@ -100,7 +100,7 @@ void detail::raise_status(const char* library, int status, const char* call, con
 
   const Machine machine = process_machine();
   const StepFailure failure{.library = library, .call = call, .status = status};
-  Finding finding = explain_failure({machine, {}, {}, user_shell(machine)}, failure);
+  Finding finding = finished(machine, explain_failure({machine, {}, {}}, failure));
   if (names_machine) raise_precondition(headline, std::move(finding));
   // In a program, the likelier cause is the call's own arguments or its own use of memory.
   set_code(finding, "call-failed");

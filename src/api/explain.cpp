@@ -4,8 +4,8 @@
 #include "diagnostics/fixes/driver_fixes.hpp"
 #include "diagnostics/fixes/package_fixes.hpp"
 #include "diagnostics/rules/probe/step_failure.hpp"
-#include "diagnostics/run_rules.hpp"
 #include "dynload/failure.hpp"
+#include "plan/render.hpp"
 #include "targets/host_bounds.hpp"
 
 namespace cuload::impl {
@@ -17,7 +17,7 @@ Finding with_newer_release(const LoadFailure& failure, const Target& target) {
   const Library& library = failure.library;
   if (!library.declared_files.empty()) return finding;
   const Machine machine = bounded_for_host(failure.machine);
-  const Context context{machine, target, failure.found, user_shell(machine)};
+  const Context context{machine, target, failure.found};
   const Version loaded = failure.loaded->version;
   Need newer = target.needs.front();
   if (loaded.minor >= 0) newer.version = {loaded.major, loaded.minor + 1};
@@ -25,27 +25,30 @@ Finding with_newer_release(const LoadFailure& failure, const Target& target) {
   finding.evidence.push_back(text("the program was built with the headers of {} {}",
                                   library.role == Role::addon ? library.title : "CUDA",
                                   built.str()));
-  finding.fixes.front() =
+  const Plan plan =
       library.role == Role::driver
           ? newer_driver_fix(context, {})
           : install_fix(
                 context,
                 {{newer, target.cuda, names_for(newer, target.cuda, machine.platform()), ""}},
                 failure.loaded->path);
+  finding.fixes.front() = render(plan, machine, user_shell(machine));
   return finding;
 }
 
-/// For a driver whose file is sound. The other rules about it would take a host past its size
-/// limit.
+/// For a driver whose file is sound.
 Finding explain_sound_driver(const LoadFailure& failure, const Target& target) {
   const Machine machine = bounded_for_host(failure.machine);
-  const Context context{machine, target, failure.found, user_shell(machine)};
-  Diagnoses reasons = run_rules(context, presence_rules()).diagnoses;
-  if (!reasons.empty()) return std::move(reasons.front().finding);
+  const Context context{machine, target, failure.found};
+  if (auto reason = first_error_about(
+          context, Topic::presence | Topic::driver | Topic::driver_version | Topic::devices)) {
+    return finished(machine, std::move(*reason));
+  }
   Finding finding = explain_briefly(failure);
   if (!finding.fixes.empty()) {
     finding.fixes.back() =
-        newer_driver_fix(context, least_driver_for(target.cuda, machine.platform()));
+        render(newer_driver_fix(context, least_driver_for(target.cuda, machine.platform())),
+               machine, user_shell(machine));
   }
   return finding;
 }
@@ -58,10 +61,11 @@ Finding explain(const LoadFailure& failure) {
   Target target = stated_target({failure.found.cuda, failure.wanted.needs});
   if (failure.loaded != nullptr) return with_newer_release(failure, target);
   if (!failure.refusal.empty()) {
-    return explain_failure({machine, target, failure.found}, {.kind = FailureKind::load_error,
-                                                              .step = "load",
-                                                              .library = std::string(library.name),
-                                                              .detail = failure.refusal});
+    return finished(machine, explain_failure({machine, target, failure.found},
+                                             {.kind = FailureKind::load_error,
+                                              .step = "load",
+                                              .library = std::string(library.name),
+                                              .detail = failure.refusal}));
   }
   if (failure.gave_status && failure.found.problem_stopping(library) == nullptr) {
     return explain_sound_driver(failure, target);

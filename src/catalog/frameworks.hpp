@@ -40,7 +40,7 @@ struct Framework {
   std::string_view aliases = {};
   std::string_view gpu_packages;
   std::string_view cpu_packages = {};
-  std::string_view tied_packages = {};  ///< Built against one release of it, so replaced with it.
+
   std::string_view matching_package = {};  ///< Must be of the GPU package's release.
 
   std::string_view version_files;    ///< The first that exists shows that it is installed.

@@ -31,4 +31,17 @@ bool has_source_release(std::string_view package) {
                    [&](const SourceRelease& row) { return row.package == name && row.has_source; });
 }
 
+std::optional<Flavour> decode_flavour(std::string_view version) {
+  for (const std::string_view mark : {".post", "+cu"}) {
+    const size_t at = version.rfind(mark);
+    const int digits =
+        at != std::string_view::npos ? parse_int(version.substr(at + mark.size())).value_or(0) : 0;
+    if (digits < 80 || digits > 999) continue;
+    // Before Paddle 2, the last digit is cuDNN's major. There never was a CUDA 9.7 or 10.7.
+    if (digits < 110 && digits % 10 >= 5) return Flavour{{digits / 10, 0}, {digits % 10}};
+    return Flavour{{digits / 10, digits % 10}};
+  }
+  return std::nullopt;
+}
+
 }  // namespace cuload::impl

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cuload/version.hpp>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -47,5 +48,12 @@ std::span<const Companion> companions();
 
 /// Returns whether PyPI has an sdist of the package's newest release; false for an unknown package.
 bool has_source_release(std::string_view package);
+
+/// What the end of a wheel's version says: ".post117" of Paddle's, "+cu118" of PyTorch's.
+struct Flavour {
+  Version cuda;
+  Version cudnn{};
+};
+std::optional<Flavour> decode_flavour(std::string_view version);
 
 }  // namespace cuload::impl

@@ -8,7 +8,7 @@ namespace cuload::impl {
 #include "data/quirks.inc"
 
 constexpr std::span<const Quirk> quirks = quirk_rows;
-constexpr std::span<const TiedRelease> tied_releases = tied_release_rows;
+
 constexpr std::span<const std::string_view> cuda_name_endings = cuda_name_ending_rows;
 
 const Quirk& quirk_of(std::string_view name) {

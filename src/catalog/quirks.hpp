@@ -38,15 +38,6 @@ extern const std::string_view video_libraries;
 /// numbers are alternatives.
 extern const std::string_view back_end_words;
 
-/// A package that has the framework's own release number, up to one that no longer pins the
-/// framework. A resolver would take that one.
-struct TiedRelease {
-  std::string_view package;
-  Version before;
-};
-
-extern const std::span<const TiedRelease> tied_releases;
-
 /// How a package's name gives its CUDA major.
 extern const std::span<const std::string_view> cuda_name_endings;
 

@@ -1,5 +1,6 @@
+#include "check/check.hpp"
 #include "cli/commands.hpp"
-#include "cli/session.hpp"
+#include "cli/open_machine.hpp"
 #include "report/render.hpp"
 #include "report/render_ci.hpp"
 
@@ -33,11 +34,9 @@ int exit_code_of(const Report& report, const Options& options) {
 }
 
 int check_command(const Options& options) {
-  // The session is never freed: the process is about to end, and would only be slower for it.
-  static Session* session = nullptr;
-  session = new Session(options);
-  session->prepare({}, Level::compute);
-  const Report report = session->judge({.warn_for_ordinary_programs = true}).report;
+  auto [machine, request] = open_machine(options);
+  request.warns_for_ordinary_programs = true;
+  const Report report = check(machine, request).report;
   const std::string output = formatted(report, options);
   // Annotations count only on standard output.
   const bool for_github = options.format == "github";

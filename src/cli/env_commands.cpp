@@ -1,7 +1,9 @@
 // env and exec: the report's change, printed for a shell or carried out for one command.
+#include "check/check.hpp"
 #include "cli/commands.hpp"
-#include "cli/session.hpp"
+#include "cli/open_machine.hpp"
 #include "machine/python.hpp"
+#include "plan/shell.hpp"
 #include "system/process.hpp"
 
 namespace cuload::impl {
@@ -11,11 +13,14 @@ constexpr int exit_cannot_run = 126;
 constexpr int exit_not_found = 127;
 
 /// Makes the change's links, and says what it leaves uncured.
-CheckResult prepare_change(Session& session) {
+CheckResult prepare_change(const Machine& machine, Request request) {
   // The program to be cured is an ordinary one: cuload's own loader needs no help.
-  session.prepare({.by_system = true}, Level::load);
-  CheckResult result = session.judge({.may_repair = false});
-  for (const Link& link : result.change.links) make_private_link(link.path, link.target);
+  request.usually_by_system = true;
+  request.usual_level = Level::load;
+  request.may_repair = false;
+  CheckResult result = check(machine, request);
+  for (const MakeLink& link : result.change.all<MakeLink>())
+    make_private_link(link.path, link.target);
   for (const std::string& summary : result.unfixed) {
     complain("the environment cannot cure this: " + summary);
   }
@@ -35,28 +40,28 @@ std::string linked_program(const Machine& machine, const std::string& command) {
 }  // namespace
 
 int env_command(const Options& options) {
-  Session session(options);
-  const CheckResult result = prepare_change(session);
+  const auto [machine, request] = open_machine(options);
+  const Shell shell = user_shell(machine, request.shell);
+  const CheckResult result = prepare_change(machine, request);
   // The semicolons keep it right where the shell joins the lines, as an unquoted $(...) does.
-  for (const Edit& edit : result.change.edits) {
-    const std::string command = edit_command(session.shell(), edit);
+  for (const SetVariable& edit : result.change.all<SetVariable>()) {
+    const std::string command = edit_command(shell, edit);
     if (command.empty()) {
       throw std::invalid_argument(
           text("This shell has no way to write the new {}. Use run_check exec.", edit.variable));
     }
-    print(command + (session.shell() == Shell::cmd ? "\r\n" : ";\n"));
+    print(command + (shell == Shell::cmd ? "\r\n" : ";\n"));
   }
   return result.unfixed.empty() ? exit_ok : exit_failed;
 }
 
 int exec_command(const Options& options) {
-  Session session(options);
-  const Machine& machine = session.machine();
-  if (!session.request.states_needs()) {
-    session.request.target = linked_program(machine, options.program.front());
+  auto [machine, request] = open_machine(options);
+  if (!request.states_needs()) {
+    request.target = linked_program(machine, options.program.front());
   }
-  const std::error_code error =
-      replace_process(options.program, with(machine, prepare_change(session).change).variables.all);
+  const std::error_code error = replace_process(
+      options.program, simulate(prepare_change(machine, request).change, machine).variables.all);
   complain(text("cannot run {}: {}", options.program.front(), error.message()));
   return error == std::errc::no_such_file_or_directory ? exit_not_found : exit_cannot_run;
 }

@@ -1,6 +1,7 @@
 // find: prints one path and nothing else, for scripts.
 #include "cli/commands.hpp"
-#include "cli/session.hpp"
+#include "cli/open_machine.hpp"
+#include "diagnostics/diagnose.hpp"
 #include "diagnostics/rules/toolchain/tools.hpp"
 #include "support/paths.hpp"
 
@@ -17,8 +18,7 @@ int find_command(const Options& options) {
              "program such as nvcc.",
              name));
   }
-  const Session session(options);
-  const Machine& machine = session.machine();
+  const auto [machine, request] = open_machine(options);
   const Version cuda = options.request.cuda.empty()
                            ? cuda_in_use(machine)
                            : Version{parse_cuda(options.request.cuda).major};
@@ -29,10 +29,12 @@ int find_command(const Options& options) {
   const Target target = library != nullptr && !names_for({library}, cuda).empty()
                             ? stated_target({cuda, {{library}}})
                             : Target{};
-  const Finding cause = target.needs.empty()
-                            ? missing_toolkit_file({machine, target, {}, session.shell()}, name,
-                                                   cuda, "There is no " + name)
-                            : explain_failed_load(machine, target, *library);
+  const Finding cause =
+      target.needs.empty()
+          ? finished(machine,
+                     missing_toolkit_file({machine, target, {}}, name, cuda, "There is no " + name),
+                     request)
+          : explain_failed_load(machine, target, *library);
   std::fputs(render_text(cause).c_str(), stderr);
   return exit_failed;
 }

@@ -2,8 +2,9 @@
 #include <stdexcept>
 
 #include "cli/commands.hpp"
-#include "cli/session.hpp"
+#include "cli/open_machine.hpp"
 #include "machine/python.hpp"
+#include "plan/shell.hpp"
 #include "report/render.hpp"
 #include "sources/logs/log_check.hpp"
 #include "sources/logs/log_text.hpp"
@@ -55,27 +56,21 @@ int answer_from_text(const Options& options, const LogVerdict& verdict) {
   return verdict.faults.empty() ? exit_misuse : exit_failed;
 }
 
-LogCheckResult check_machine(const Session& base, const Options& options,
+LogCheckResult check_machine(const Opened& opened, const Options& options,
                              const LogReading& reading) {
   // Of a snapshot's own question, only a program counts: it knows that program's search.
-  Request asked = base.request;
-  if (!options.request.states_needs() && !is_path(base.machine(), asked.target)) {
+  Request asked = opened.request;
+  if (!options.request.states_needs() && !is_path(opened.machine, asked.target)) {
     asked.target = options.request.target;
     asked.needs = options.request.needs;
     asked.cuda = options.request.cuda;
   }
   asked.gpus = options.request.gpus;
-  LogCheckResult checked =
-      check_for_log(base.machine(), reading, asked, base.shell(), [&](const LogCheck& check) {
-        Session session = base;
-        session.request = check.request;
-        if (!check.request.gpus) session.request.gpus = base.request.gpus;
-        session.required = check.required;
-        session.prepare({.by_system = true}, check.default_level);
-        return session.judge({.only = check.only});
-      });
-  ignore_findings(checked.result, options.ignored);
-  return checked;
+  return check_for_log(opened.machine, reading, asked, [&](Request request) {
+    if (!request.gpus) request.gpus = opened.request.gpus;
+    request.usually_by_system = true;
+    return check(opened.machine, request);
+  });
 }
 
 }  // namespace
@@ -90,15 +85,15 @@ int log_command(const Options& options) {
   if (options.log_only) return answer_from_text(options, verdict);
 
   Options aimed = options;
-  std::optional<Session> session(aimed);
+  Opened opened = open_machine(aimed);
   if (options.request.python.empty() && options.from.empty()) {
-    aimed.request.python = python_of_log(session->machine(), reading);
-    if (!aimed.request.python.empty()) session.emplace(aimed);
+    aimed.request.python = python_of_log(opened.machine, reading);
+    if (!aimed.request.python.empty()) opened = open_machine(aimed);
   }
-  const LogCheckResult checked = check_machine(*session, aimed, reading);
+  const LogCheckResult checked = check_machine(opened, aimed, reading);
   const Report& report = checked.result.report;
   const LogOutcome outcome{checked.is_shown, checked.was_checked,
-                           sign_of_other_machine(session->machine(), reading)};
+                           sign_of_other_machine(opened.machine, reading)};
   deliver(options,
           format_of(options) == "json" ? render_json(verdict.log, checked.is_shown, report)
                                        : render_text(verdict, outcome, report, false),

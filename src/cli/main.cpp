@@ -1,7 +1,7 @@
 #include <algorithm>
 
+#include "check/subjects.hpp"
 #include "cli/commands.hpp"
-#include "cli/session.hpp"
 #include "probe/isolated.hpp"
 #include "system/watchdog.hpp"
 
@@ -68,8 +68,8 @@ int run(const Strings& arguments) {
       return dispatch(knowing);
     });
   };
-  return run_watched(attempt,
-                     std::clamp(options.timeout(), shortest_wait_for_file, longest_wait_for_file));
+  return run_watched(
+      attempt, std::clamp(options.request.timeout, shortest_wait_for_file, longest_wait_for_file));
 }
 
 }  // namespace

@@ -7,7 +7,7 @@
 
 #include "catalog/findings.hpp"
 #include "cli/streams.hpp"
-#include "diagnostics/fixes/shell.hpp"
+#include "plan/shell.hpp"
 #include "support/lists.hpp"
 
 namespace cuload::impl {
@@ -83,9 +83,9 @@ void add_check_options(CLI::App& app, Options& options) {
   app.add_option_function<std::string>(
          "--level",
          [&options](const std::string& name) {
-           options.level = name == "files"  ? Level::files
-                           : name == "load" ? Level::load
-                                            : Level::compute;
+           options.request.level = name == "files"  ? Level::files
+                                   : name == "load" ? Level::load
+                                                    : Level::compute;
          },
          "files runs no code; load also starts the driver and opens the libraries; compute, the "
          "default, also runs work on each GPU")
@@ -103,7 +103,7 @@ void add_check_options(CLI::App& app, Options& options) {
                            decimal(longest_timeout_seconds));
       });
   app.add_option(
-         "--shell", options.shell,
+         "--shell", options.request.shell,
          "Write commands for bash, zsh, sh, fish, powershell or cmd; default: the one in use")
       ->type_name("NAME")
       ->check([](const std::string& name) {
@@ -145,7 +145,7 @@ void add_output_options(CLI::App& app, Options& options) {
       ->type_name("FILE")
       ->check(refuse_empty);
   app.add_flag("--strict", options.strict, "Fail on a warning too");
-  add_list(app, "--ignore", options.ignored, "CODE",
+  add_list(app, "--ignore", options.request.ignored, "CODE",
            "Make a note of this finding, so that it does not fail the check");
 }
 
@@ -173,17 +173,16 @@ void check_combination(const Options& options) {
     if (is_wrong) throw CLI::ValidationError(message);
   };
   const Command command = options.command;
-  const bool assumes =
-      !options.request.assumed_drivers.empty() || !options.request.assumed_gpus.empty();
+  const bool assumes = options.request.assumes();
   const bool changes = command == Command::env || command == Command::exec;
   refuse_if(options.program.empty() == (command == Command::exec),
             "A command goes after exec and --, as in: run_check exec -- ./my_program");
   refuse_if(changes && (assumes || !options.root.empty() || !options.from.empty()),
             "env and exec act on this machine, so they take no --root, --from or --assume option.");
-  refuse_if((assumes || !options.root.empty()) && options.level > Level::files,
+  refuse_if((assumes || !options.root.empty()) && options.request.level > Level::files,
             "With --root or an --assume option nothing is run, so the level is files.");
   refuse_if(options.request.imports &&
-                (assumes || !options.root.empty() || options.level == Level::files),
+                (assumes || !options.root.empty() || options.request.level == Level::files),
             "--import runs the packages' code, so it cannot go with --root, --level files or an "
             "--assume option.");
   refuse_if(assumes && options.request.gpus == 0,
@@ -331,12 +330,15 @@ std::variant<Options, int> parse_options(const Strings& arguments) {
   add_commands(app, options, {arguments.begin() + 1, end});
   try {
     app.parse(Strings(std::make_reverse_iterator(end), arguments.rend() - 1));
+    options.request.timeout = std::chrono::ceil<std::chrono::milliseconds>(
+        std::chrono::duration<double>(options.timeout_seconds));
     check_combination(options);
     warn_of_unused(app, options);
-    options.ignored = known_codes(options.ignored);
+    options.request.ignored = known_codes(options.request.ignored);
     const bool only_searches = contains(
         std::array{Command::why, Command::env, Command::exec, Command::advise}, options.command);
-    if (only_searches && options.level == Level::compute) options.level = Level::load;
+    if (only_searches && options.request.level == Level::compute)
+      options.request.level = Level::load;
   } catch (const CLI::Success& request) {
     std::ostringstream answer;
     app.exit(request, answer);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <cuload/report.hpp>
 #include <optional>
 #include <string>
@@ -20,13 +19,13 @@ struct Options {
   std::string root;
   std::string from;
   Strings assignments;  ///< Of --env.
-  std::optional<Level> level;
+
   std::string format;  ///< Empty where none was given.
   std::string output;
   bool strict = false;
-  Strings ignored;
+
   double timeout_seconds = 120;
-  std::string shell;
+
   std::string subject;  ///< The library of `why`, the code of `explain`, the framework of `advise`.
   bool as_markdown = false;
   std::string log;
@@ -34,11 +33,6 @@ struct Options {
   Strings snapshots;
   Strings program;     ///< What `exec` runs.
   Strings hung_paths;  ///< On which earlier runs of this command got no answer.
-
-  [[nodiscard]] std::chrono::milliseconds timeout() const {
-    return std::chrono::ceil<std::chrono::milliseconds>(
-        std::chrono::duration<double>(timeout_seconds));
-  }
 };
 
 /// An exit code where it has printed help, the version or a complaint.

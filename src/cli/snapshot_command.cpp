@@ -1,5 +1,6 @@
+#include "check/check.hpp"
 #include "cli/commands.hpp"
-#include "cli/session.hpp"
+#include "cli/open_machine.hpp"
 #include "report/render.hpp"
 #include "snapshot/record.hpp"
 
@@ -22,12 +23,11 @@ Strings user_names() {
 }  // namespace
 
 int snapshot_command(const Options& options) {
-  Session session(options);
-  session.prepare({}, Level::compute);
-  const Report report = session.judge({.warn_for_ordinary_programs = true}).report;
-  const std::string snapshot = write_snapshot(
-      record(session.machine(), session.scenarios(), report, session.request, session.packages()),
-      user_names());
+  auto [machine, request] = open_machine(options);
+  request.warns_for_ordinary_programs = true;
+  const Subjects subjects = examine(machine, request);
+  const Report report = judge(subjects).report;
+  const std::string snapshot = write_snapshot(record(subjects, report), user_names());
   if (snapshot.size() > limits::snapshot_bytes) {
     throw std::invalid_argument(text("The snapshot would be larger than {} MB, the limit for one.",
                                      limits::snapshot_bytes >> 20));

@@ -1,5 +1,7 @@
 #include "diagnostics/run_rules.hpp"
 
+#include <utility>
+
 #include "catalog/statuses.hpp"
 #include "machine/hardware.hpp"
 #include "support/lists.hpp"
@@ -46,8 +48,8 @@ std::string_view name_of(Facts facts) {
   return facts == Facts::files ? "files" : facts == Facts::packages ? "packages" : "hardware";
 }
 
-/// Fills in the library and the framework that a finding is about.
-void attribute(Finding& finding, const Rule& rule, const Target& target) {
+/// Fills in what a finding is about, where its rule has not.
+void attribute(Diagnosis& finding, const Rule& rule, const Target& target) {
   if (finding.library.empty() && overlap(rule.about, Topic::presence | Topic::driver |
                                                          Topic::driver_version | Topic::devices)) {
     finding.library = driver_library().name;
@@ -57,19 +59,37 @@ void attribute(Finding& finding, const Rule& rule, const Target& target) {
   const PythonPackage& package = target.package();
   if (package.framework != nullptr && !is_of_machine) finding.framework = package.framework->name;
   const bool is_of_package = package.framework == nullptr || rule.about == Topic::package;
-  if (is_of_package && package.gpu_package && finding.package.empty()) {
+  if (is_of_package && package.gpu_package && finding.package.empty() && !finding.is_shared &&
+      !package.is_set_aside) {
     finding.package = package.gpu_package->name;
   }
+  if (finding.subject.empty()) finding.subject = text("{} {}", finding.package, finding.library);
 }
 
 }  // namespace
+
+const Request& plain_request() {
+  // Never destroyed, since a host's static destructors may still make calls.
+  static const auto* const request = new Request;
+  return *request;
+}
+
+Judged kind_of(const Target& target) {
+  if (const auto* toolchain = std::get_if<Toolchain>(&target.subject)) {
+    return toolchain->package ? Judged::compiling_package : Judged::build;
+  }
+  return target.package().extension      ? Judged::extension
+         : target.package().is_set_aside ? Judged::set_aside
+                                         : Judged::loaded;
+}
 
 RuleResults run_rules(Context context, Rules rules) {
   const Machine& machine = context.machine;
   const Topic unasked = unasked_topics(context);
   RuleResults results;
   for (const Rule& rule : rules) {
-    if (overlap(rule.about, unasked | context.explained) ||
+    if ((rule.judges | kind_of(context.target)) != rule.judges ||
+        overlap(rule.about, unasked | context.explained) ||
         (rule.only_on != nullptr && rule.only_on != &machine.platform())) {
       continue;
     }
@@ -81,9 +101,20 @@ RuleResults run_rules(Context context, Rules rules) {
     }
     context.earlier = results.diagnoses;
     for (Diagnosis& diagnosis : rule.check(context)) {
-      attribute(diagnosis.finding, rule, context.target);
-      if (diagnosis.finding.severity == Severity::error) {
-        context.explained = context.explained | rule.explains;
+      if (diagnosis.code.empty()) {
+        results.not_checked.push_back(std::move(diagnosis.summary));
+        continue;
+      }
+      if (const auto earlier = std::exchange(diagnosis.amends, std::nullopt)) {
+        results.diagnoses[*earlier] = std::move(diagnosis);
+        continue;
+      }
+      attribute(diagnosis, rule, context.target);
+      diagnosis.ignored =
+          diagnosis.severity != Severity::note && contains(context.request.ignored, diagnosis.code);
+      if (diagnosis.is_error()) {
+        context.explained =
+            context.explained | rule.explains | (diagnosis.ignored ? Topic::none : rule.outranks);
       }
       results.diagnoses.push_back(std::move(diagnosis));
     }

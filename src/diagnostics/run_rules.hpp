@@ -6,8 +6,7 @@ namespace cuload::impl {
 
 struct RuleResults {
   Diagnoses diagnoses;
-  Strings
-      not_checked;  ///< One line for each kind of facts that a rule reads and the machine lacks.
+  Strings not_checked;
 };
 
 /// Runs the rules in their order, and skips those that their rows exclude.

@@ -140,12 +140,14 @@ bool shows_no_needs(const Context& context) {
 
 }  // namespace
 
-void summarize(const Context& context, Level level, CheckResult& result) {
+void summarize(const Context& context, CheckResult& result) {
+  const Level level = context.request.level.value_or(Level::load);
   const Target& target = context.target;
   const Observations& observed = context.machine.observed;
   const Framework* framework = target.package().framework;
   Report& report = result.report;
   report.level = level;
+  report.findings.assign(result.diagnoses.begin(), result.diagnoses.end());
   report.target = framework != nullptr ? target.package().title() : target.file();
   report.loader = framework != nullptr   ? framework->name
                   : target.uses_cuload() ? "cuload"
@@ -206,7 +208,6 @@ void summarize(const Context& context, Level level, CheckResult& result) {
   }
 
   result.incomplete = incomplete;
-  compute_status(result);
 }
 
 void compute_status(CheckResult& result) {

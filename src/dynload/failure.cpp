@@ -25,8 +25,8 @@ Finding missing_function(const LoadFailure& failure) {
            loaded.version.known() ? text(" is version {}, which", loaded.version.str()) : "",
            failure.function),
       {},
-      {advice(text("Install a release of {} that has it.", failure.library.title)),
-       advice("Where the function is optional, test for it with cuload::has_function.")});
+      {fix_in_words(text("Install a release of {} that has it.", failure.library.title)),
+       fix_in_words("Where the function is optional, test for it with cuload::has_function.")});
 }
 
 Code code_of_absence(const Machine& machine, const Problem& problem) {
@@ -53,11 +53,11 @@ Finding failed_search(const LoadFailure& failure, const Problem& problem) {
   }
   const SearchFolders override = override_places(machine, failure.library);
   finding.fixes = {
-      advice(
+      fix_in_words(
           text("If a suitable {} is in another folder, {}put that folder first in {}.", fault.name,
                override.empty() ? "" : text("take back {} and ", override.front().origin.label()),
                machine.path_variable())),
-      advice(run_check_advice)};
+      fix_in_words(run_check_advice)};
   finding.looked_for = problem.looked_for;
   finding.searched = searched_places(machine, problem.attempts, problem.need.library);
   return finding;
@@ -76,9 +76,9 @@ Finding outdated_driver(const LoadFailure& failure) {
       text("CUDA {} needs a newer driver: this one supports CUDA {} at most.", cuda.major,
            supported.str()),
       {},
-      {advice(text("Use a build of the program for CUDA {}, which this driver runs.",
-                   supported.major)),
-       advice(run_check_advice)});
+      {fix_in_words(text("Use a build of the program for CUDA {}, which this driver runs.",
+                         supported.major)),
+       fix_in_words(run_check_advice)});
 }
 
 struct LastExplanations {
@@ -115,7 +115,7 @@ Finding explain_briefly(const LoadFailure& failure) {
   } else if (!failure.refusal.empty()) {
     finding = make_finding(code_of_refusal(failure.refusal),
                            text("The system's loader refused {}.", failure.library.title),
-                           {failure.refusal}, {advice(run_check_advice)});
+                           {failure.refusal}, {fix_in_words(run_check_advice)});
   } else if (const Problem* problem = failure.found.problem_stopping(failure.library)) {
     finding = failed_search(failure, *problem);
   } else if (failure.gave_status) {
@@ -128,7 +128,7 @@ Finding explain_briefly(const LoadFailure& failure) {
 Finding absent_gpu(const Machine& machine) {
   if (machine.observed.driver_works() || !shows_no_gpu(machine)) return {};
   return make_finding("no-gpu", "This machine has no NVIDIA GPU.", {},
-                      {advice("Use a machine that has one.")});
+                      {fix_in_words("Use a machine that has one.")});
 }
 
 Finding explain_status(const NeedSet& wanted) {

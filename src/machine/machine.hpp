@@ -7,6 +7,7 @@
 
 #include "machine/binaries.hpp"
 #include "machine/observations.hpp"
+#include "machine/package_list.hpp"
 #include "machine/variables.hpp"
 #include "system/modules.hpp"
 
@@ -43,6 +44,8 @@ const Cpu* cpu_numbered(unsigned elf_machine);
 /// The kinds of things that can be known of a machine. A rule says which it reads.
 enum class Facts : unsigned { none = 0, files = 1, packages = 2, hardware = 4, all = 7 };
 
+struct Recording;
+
 class Machine {
  public:
   /// Makes the machine whose files lie under `root`. No link leads out of it.
@@ -56,10 +59,13 @@ class Machine {
 
   Files files;
   Variables variables;
+  PackageList packages;
   Host host{cpu_numbered(host_cpu()), current_identity(), {}};
   std::optional<ProcessFacts> process;
   Observations observed;
   Facts known = Facts::all;
+  Strings left_out;  ///< What its source holds besides, which a report lists as not checked.
+  std::shared_ptr<const Recording> recording;  ///< Of a machine that a snapshot was taken of.
   std::string python;  ///< The interpreter that the user has chosen over the active one, if any.
 
   /// False if PATH is only assumed, as for an image, or was recorded by a release that let an

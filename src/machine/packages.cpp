@@ -1,5 +1,7 @@
 #include "machine/packages.hpp"
 
+#include <algorithm>
+
 #include "catalog/libraries.hpp"
 #include "machine/python.hpp"
 #include "support/lists.hpp"
@@ -69,7 +71,7 @@ std::vector<Package> wheels_in(const Machine& machine, const std::string& site) 
     }
     wheels.push_back(std::move(wheel));
   }
-  return wheels;
+  return machine.packages.amend(site, std::move(wheels));
 }
 
 std::vector<Package> conda_packages_in(const Machine& machine, const std::string& prefix) {
@@ -147,6 +149,37 @@ std::string conda_prefix_holding(const Machine& machine, const std::string& path
     if (machine.files.is_folder(path_in(folder, "conda-meta"))) return folder;
   }
   return {};
+}
+
+Version conda_cuda(const Machine& machine, const std::string& prefix) {
+  for (const Package& package : conda_packages_in(machine, prefix)) {
+    if (package.name == "cuda-version") return package.number();
+  }
+  return {};
+}
+
+std::optional<OwnSource> own_source_of(const Machine& machine, const Package& wheel) {
+  const std::string file = path_in(parent_of(wheel.record), "direct_url.json");
+  if (wheel.record.empty() ||
+      !machine.files.if_recorded([&] { return machine.files.exists(file); })) {
+    return std::nullopt;
+  }
+  // Its keys are each used once, and a URL has no quote in it.
+  const Strings pieces = words(machine.files.contents(file), "\"");
+  const auto value_of = [&](std::string_view key) {
+    const auto at = std::find(pieces.begin(), pieces.end(), key);
+    return pieces.end() - at > 2 ? at[2] : "";
+  };
+  OwnSource source{value_of("url"), fits_pattern(join(pieces, ""), "*editable:*true*")};
+  if (!value_of("vcs").empty()) {
+    source.url = text("{}+{}@{}", value_of("vcs"), source.url, value_of("commit_id"));
+  }
+  if (!value_of("subdirectory").empty()) source.url += "#subdirectory=" + value_of("subdirectory");
+  return source;
+}
+
+std::string wheel_platform(const Machine& machine) {
+  return text("{}-{}", machine.platform().name, split(machine.host.cpu->triplet, "-").front());
 }
 
 Installer system_manager(const Machine& machine) {

@@ -8,30 +8,11 @@
 
 namespace cuload::impl {
 
-/// Returns the numbers that a release starts with: 2.6.1 for "2.6.1.post117".
-Version leading_version(std::string_view release);
-
-/// `other` is a system manager whose commands are not known.
-enum class Installer { pip, uv, conda, apt, dnf, other };
-
-struct Package {
-  Installer manager;
-  std::string name;
-  std::string version;
-  std::string home;    ///< The site-packages folder, or the conda environment.
-  std::string record;  ///< The file that lists its files.
-
-  [[nodiscard]] bool is_wheel() const {
-    return manager == Installer::pip || manager == Installer::uv;
-  }
-
-  [[nodiscard]] Version number() const { return leading_version(version); }
-};
-
 /// Judges by the package's name. A system has thousands of records, and for a file of NVIDIA's only
 /// these need to be read.
 bool may_hold_nvidia_libraries(const Package& package);
 
+/// Returns those that the folder records, as the machine's list of packages amends them.
 std::vector<Package> wheels_in(const Machine& machine, const std::string& site);
 std::vector<Package> conda_packages_in(const Machine& machine, const std::string& prefix);
 
@@ -51,6 +32,15 @@ std::vector<Package> owners_of(const Machine& machine, const std::string& path,
 
 /// Returns the conda environment that holds `path`, or an empty string.
 std::string conda_prefix_holding(const Machine& machine, const std::string& path);
+
+/// Returns the CUDA that a conda environment is held to, by its package cuda-version.
+Version conda_cuda(const Machine& machine, const std::string& prefix);
+
+/// Returns where the wheel came from, if that was not an index.
+std::optional<OwnSource> own_source_of(const Machine& machine, const Package& wheel);
+
+/// Returns "linux-x86_64", "linux-aarch64" or "windows-x86_64".
+std::string wheel_platform(const Machine& machine);
 
 Installer system_manager(const Machine& machine);
 

@@ -16,8 +16,8 @@ constexpr auto json_keys(const Task* /*type*/) {
                     json_key("device", &T::device));
 }
 
-constexpr auto json_keys(const Plan* /*type*/) {
-  using T = Plan;
+constexpr auto json_keys(const LoadPlan* /*type*/) {
+  using T = LoadPlan;
   return std::tuple(json_key("files", &T::files), json_key("real_path", &T::real_path),
                     json_key("major", &T::major));
 }

@@ -19,14 +19,14 @@ struct Task {
 };
 
 /// How to open one library.
-struct Plan {
+struct LoadPlan {
   Strings files;  ///< The library itself last.
   std::string real_path;
   int major = -1;  ///< Of its soname; -1 where its version is not to be asked.
 };
 
 struct Job {
-  std::map<std::string, Plan> plans{};
+  std::map<std::string, LoadPlan> plans{};
   std::vector<Task> tasks{};
   bool may_initialize = true;  ///< Whether cuInit may be called.
   bool keeps_jit_cache = true;

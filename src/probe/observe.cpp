@@ -10,10 +10,10 @@ namespace {
 
 void add_plan(const Machine& machine, const Resolved* resolved, Job& job) {
   if (resolved == nullptr || resolved->files.empty()) return;
-  Plan plan{resolved->files, machine.files.real_path(resolved->path),
-            reports_own_version(machine, resolved->files)
-                ? identify_file(machine, resolved->path).value_or(KnownFile{}).major()
-                : -1};
+  LoadPlan plan{resolved->files, machine.files.real_path(resolved->path),
+                reports_own_version(machine, resolved->files)
+                    ? identify_file(machine, resolved->path).value_or(KnownFile{}).major()
+                    : -1};
   // The process that does the job has a C library already, and a second one would crash it.
   const std::vector<MappedModule> own = mapped_modules();
   std::erase_if(plan.files, [&](const std::string& file) {

@@ -103,7 +103,7 @@ void ask_nvml(Caller& call) {
 void load_library(Caller& call, const std::string& name) {
   call.step("load", -1, [&] {
     const Library& library = *find_library(name);
-    const Plan& plan = call.job().plans.at(name);
+    const LoadPlan& plan = call.job().plans.at(name);
     if (call.job().plans.contains("cuda")) call.module("cuda");
     const Module& module = call.module(name);
     call.announce(name, library.version_call.function);

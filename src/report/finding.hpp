@@ -21,11 +21,7 @@ inline Finding make_finding(Code code, std::string summary, Strings evidence = {
 }
 
 /// A fix that the user has to carry out in their own way.
-inline Fix advice(std::string summary) { return {std::move(summary), "", false, false, ""}; }
-
-inline Fix root_fix(std::string summary, std::string command, bool downloads = false) {
-  return {std::move(summary), std::move(command), true, downloads, ""};
-}
+inline Fix fix_in_words(std::string summary) { return {std::move(summary), "", false, false, ""}; }
 
 /// For a title such as "the CUDA runtime" at the start of a sentence.
 inline std::string sentence_start(std::string words) {
@@ -45,7 +41,8 @@ inline bool is_about_devices(const Finding& finding) {
 }
 
 inline Finding limit_finding(const LimitError& error) {
-  return make_finding("limit-exceeded", error.what(), {}, {advice(std::string(error.remedy))});
+  return make_finding("limit-exceeded", error.what(), {},
+                      {fix_in_words(std::string(error.remedy))});
 }
 
 }  // namespace cuload::impl

@@ -24,7 +24,8 @@ constexpr LineFilter line_filters[] = {
 
     {"*_finder.py", "MAPPING*"},
     {"*.h", "#define?CUDART_VERSION* #error?--?unsupported*"},
-    {"*/top_level.txt", "*"},
+    {"*/top_level.txt */cuload-variables.txt", "*"},
+    {"*/WHEEL", "Tag:*"},
     {"/proc/driver/nvidia/gpus/*", "Model:* GPU?UUID:*"},
     {"/etc/ld.so.conf*", "/*"},
     {"/etc/cdi/* /run/cdi/*", "*/libcuda.so.*"},

@@ -1,7 +1,6 @@
 #include "snapshot/record.hpp"
 
 #include "catalog/releases.hpp"
-#include "diagnostics/judge_packages.hpp"
 #include "machine/hardware.hpp"
 #include "machine/python.hpp"
 #include "search/own_loader.hpp"
@@ -21,7 +20,8 @@ namespace {
 
 constexpr std::string_view kept_variables =
     "PATH HOME USERPROFILE APPDATA PROGRAMFILES PROGRAMDATA SYSTEMDRIVE SHELL LD_LIBRARY_PATH "
-    "LD_PRELOAD GLIBC_TUNABLES XDG_CACHE_HOME VIRTUAL_ENV CONDA_PREFIX CONDA_EXE MAMBA_EXE "
+    "LD_PRELOAD GLIBC_TUNABLES XDG_CACHE_HOME VIRTUAL_ENV CONDA_PREFIX CONDA_EXE "
+    "CONDA_OVERRIDE_CUDA MAMBA_EXE "
     "PYTHONPATH PYTHONUSERBASE PYTHONNOUSERSITE PYENV_VERSION BNB_CUDA_VERSION CC CXX CUDACXX "
     "CUDAHOSTCXX "
     "NVCC_CCBIN NVCC_PREPEND_FLAGS TORCH_CUDA_ARCH_LIST CUDAARCHS CUDA_ARCH_NAME CMAKE_GENERATOR "
@@ -34,8 +34,10 @@ class Recorder {
   explicit Recorder(Machine machine) : machine_(std::move(machine)) {}
 
   void judge(const Machine& machine, const Target& target) {
-    note_searched(
-        diagnose(machine, target, {Level::files, Shell::bash, true}, package_rules()).report);
+    note_searched(diagnose(machine, target,
+                           {.level = Level::files, .warns_for_ordinary_programs = true},
+                           all_rules())
+                      .report);
     const Resolution resolution = resolve(machine, target);
     for (const std::string& file : resolution.other_files) searched_.push_back(parent_of(file));
     for (const Resolved& resolved : resolution.libraries) {
@@ -52,9 +54,12 @@ class Recorder {
   }
 
   void read_packages(const std::vector<Target>& packages) {
-    CheckResult result;
-    judge_packages(machine_, packages, {Level::files}, result);
-    note_searched(result.report);
+    if (packages.empty()) return;
+    note_searched(impl::judge({machine_,
+                               {.level = Level::files},
+                               {{machine_, {StatedNeeds{.by_system = true}}}},
+                               packages})
+                      .report);
     for (const Target& package : packages) {
       const Extension& extension = *package.package().extension;
       append(searched_, extension.distribution.binaries);
@@ -196,18 +201,18 @@ bool is_kept_variable(std::string_view name) {
          any_where(all_place_marks(), [&](const PlaceMark& mark) { return mark.variable == name; });
 }
 
-Snapshot record(const Machine& machine, const std::vector<Scenario>& scenarios,
-                const Report& report, const Request& request, const std::vector<Target>& packages) {
+Snapshot record(const Subjects& subjects, const Report& report) {
+  const Machine& machine = subjects.machine;
   const std::vector<Fact> facts = facts_of(machine, report);
   Recorder recorder(machine);
   recorder.note_searched(report);
   std::vector<Observations> observations;
-  for (const Scenario& scenario : scenarios) {
+  for (const Scenario& scenario : subjects.scenarios) {
     recorder.judge(scenario.machine, scenario.target);
     if (scenario.assumption.empty()) observations.push_back(scenario.machine.observed);
   }
-  recorder.read_packages(packages);
-  return {std::move(recorder).finish(), request, report.level, observations, facts};
+  recorder.read_packages(subjects.packages());
+  return {std::move(recorder).finish(), subjects.request, report.level, observations, facts};
 }
 
 }  // namespace cuload::impl

@@ -2,7 +2,6 @@
 
 #include <stdexcept>
 
-#include "diagnostics/fixes/change.hpp"
 #include "machine/json_keys.hpp"
 #include "snapshot/masking.hpp"
 #include "support/lists.hpp"

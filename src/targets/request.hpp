@@ -1,13 +1,17 @@
 #pragma once
 
+#include <chrono>
+#include <cuload/report.hpp>
+#include <functional>
 #include <optional>
 
-#include "support/text.hpp"
+#include "search/need.hpp"
 
 namespace cuload::impl {
 
-/// What the user asked to have judged, as it was typed.
+/// What is to be judged, and how.
 struct Request {
+  // The question, as the user typed it. A snapshot keeps this part.
   std::string target{};
   std::string python{};
   std::string cuda{};
@@ -19,10 +23,27 @@ struct Request {
   bool imports = false;
   bool builds = false;
 
+  // How it is judged.
+  std::optional<Level> level{};
+  Level usual_level = Level::compute;        ///< Where none is asked for, and code can be run.
+  bool usually_by_system = false;            ///< Whose loader, where none is named.
+  bool warns_for_ordinary_programs = false;  ///< Also of what only cuload's own loader gets past.
+  Strings ignored{};                         ///< The codes of findings that are to be notes.
+  std::optional<Strings> only{};             ///< Problems of other libraries are left out.
+  std::vector<Need> required{};              ///< What a framework is known to open.
+  Strings imported{};                        ///< Packages to import, even without `imports`.
+  std::chrono::milliseconds timeout{120000};
+  std::function<void(std::string_view step)> on_progress{};  ///< An empty step ends it.
+
+  // How its fixes are made.
+  std::string shell{};       ///< Empty for the user's own.
+  bool may_repair = true;    ///< A fix may write into the user's install.
+  std::string own_folder{};  ///< For what a fix makes, in place of the user's cache.
+
   [[nodiscard]] bool states_needs() const {
     return !target.empty() || !cuda.empty() || !needs.empty();
   }
-  bool operator==(const Request&) const = default;
+  [[nodiscard]] bool assumes() const { return !assumed_drivers.empty() || !assumed_gpus.empty(); }
 };
 
 }  // namespace cuload::impl

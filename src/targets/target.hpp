@@ -13,6 +13,7 @@ namespace cuload::impl {
 
 struct Target;
 struct Extension;
+struct Jit;
 
 /// Libraries that the user or the program has named.
 struct StatedNeeds {
@@ -37,6 +38,12 @@ struct Requirement {
   [[nodiscard]] bool is_exact() const { return specifier.starts_with("=="); }
 };
 
+/// The wheel of NVIDIA's that a framework asks for.
+struct HeldWheel : Requirement {
+  const Framework* framework;
+  std::string holder;  ///< Its title.
+};
+
 /// A Python package as it is installed.
 struct PythonPackage {
   const Framework* framework = nullptr;  ///< Null for an ordinary package, which has `extension`.
@@ -46,10 +53,12 @@ struct PythonPackage {
   bool has_cuda = false;
   bool by_conda = false;
   bool lacks_version_file = false;  ///< Its package is recorded, and its version file is gone.
+  bool is_listed = false;           ///< Only a list or a plan tells of it, so it has no files.
+  bool is_set_aside = false;        ///< It has no CUDA, beside a framework that has.
   std::optional<Package> gpu_package{};
-  std::optional<Package> cpu_package{};       ///< Where the build without CUDA has another name.
-  std::vector<Requirement> requirements{};    ///< Of NVIDIA's wheels.
-  std::vector<Requirement> held_by_others{};  ///< The cuDNNs that other frameworks there ask for.
+  std::optional<Package> cpu_package{};     ///< Where the build without CUDA has another name.
+  std::vector<Requirement> requirements{};  ///< Of NVIDIA's wheels.
+  std::vector<HeldWheel> held_by_others{};  ///< The cuDNNs that other frameworks there ask for.
 
   std::string core{};  ///< The file that its import loads. Empty if that is missing.
 
@@ -64,8 +73,11 @@ struct PythonPackage {
 
 /// The compilers that a build would use. It has no load steps, and rules of its own.
 struct Toolchain {
-  bool by_torch = false;    ///< PyTorch's cpp_extension finds them, and not CMake.
-  std::string framework{};  ///< The title of the one whose CUDA is the target's, if any.
+  bool by_torch = false;             ///< PyTorch's cpp_extension finds them, and not CMake.
+  std::string framework{};           ///< The title of the one whose CUDA is the target's, if any.
+  std::optional<Package> package{};  ///< It compiles when it runs. A build has none.
+  const Jit* jit = nullptr;          ///< What that package needs.
+  bool is_asked = true;              ///< The user has asked about builds, or named that package.
 };
 
 struct Target {

@@ -8,12 +8,14 @@ using namespace cuload::testing;
 
 namespace {
 
-Diagnoses driver_error(const Context& /*context*/) { return {make_finding("driver-too-old", "")}; }
+Diagnoses driver_error(const Context& /*context*/) {
+  return {make_diagnosis("driver-too-old", "")};
+}
 Diagnoses driver_warning(const Context& /*context*/) {
-  return {make_finding("driver-incomplete", "", {}, {}, Severity::warning)};
+  return {make_diagnosis("driver-incomplete", "", {}, {}, Severity::warning)};
 }
 Diagnoses count_earlier(const Context& context) {
-  return {make_finding("file-corrupt", std::to_string(context.earlier.size()))};
+  return {make_diagnosis("file-corrupt", std::to_string(context.earlier.size()))};
 }
 
 RuleResults results_of(const Machine& machine, const std::vector<Rule>& rules) {
@@ -32,7 +34,7 @@ TEST_CASE("a rule is skipped if an earlier error explains its topic, and not for
       results_of(world.machine(), {{driver_warning, Topic::driver, Topic::libraries}, later})
           .diagnoses;
   REQUIRE(both.size() == 2);
-  CHECK(both.back().finding.summary == "1");
+  CHECK(both.back().summary == "1");
 }
 
 TEST_CASE("a rule that reads what is not known is listed as not checked") {
@@ -46,7 +48,7 @@ TEST_CASE("a rule that reads what is not known is listed as not checked") {
                  .reads = Facts::none,
                  .only_on = &windows_platform}});
   REQUIRE(results.diagnoses.size() == 1);
-  CHECK(results.diagnoses.front().finding.code == "driver-too-old");
+  CHECK(results.diagnoses.front().code == "driver-too-old");
   REQUIRE(results.not_checked.size() == 1);
   CHECK_SAYS(results.not_checked.front(), "files");
 }

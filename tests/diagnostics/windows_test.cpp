@@ -1,5 +1,6 @@
 // The rules for Windows, on a machine under a root. tests/windows holds them against Wine's loader.
 #include "catch.hpp"
+#include "plan/render.hpp"
 #include "support/paths.hpp"
 #include "targets/packages/find_targets.hpp"
 #include "world.hpp"
@@ -81,8 +82,13 @@ struct WindowsWorld : Scratch {
     return machine;
   }
 
+  [[nodiscard]] Request request() const {
+    return {.level = Level::files,
+            .warns_for_ordinary_programs = true,
+            .shell = shell == Shell::cmd ? "cmd" : "powershell"};
+  }
   [[nodiscard]] CheckResult result() const {
-    CheckResult result = diagnose(machine(), target, {Level::files, shell, true}, package_rules());
+    CheckResult result = diagnose(machine(), target, request(), all_rules());
     CHECK_OMITS(to_text(result.report), "LD_");
     CHECK_OMITS(to_text(result.report), "sudo");
     return result;
@@ -90,11 +96,12 @@ struct WindowsWorld : Scratch {
   [[nodiscard]] std::string said() const { return to_text(result().report); }
   [[nodiscard]] std::string codes() const {
     const Report report = result().report;
-    check_replay(machine(), target, {Level::files, shell, true}, report);
+    check_replay(machine(), target, request(), report);
     return codes_in(report);
   }
   [[nodiscard]] Status status_when_fixed() const {
-    return diagnose(with(machine(), result().change), target, {Level::files, shell}).report.status;
+    return diagnose(simulate(result().change, machine()), target, {.level = Level::files})
+        .report.status;
   }
 };
 
@@ -292,12 +299,13 @@ TEST_CASE("Windows: the GPU and its driver") {
 }
 
 TEST_CASE("Windows: a folder's name stays text in each shell") {
-  const Edit edit{Edit::Kind::prepend, "PATH", {"C:/it’s $(x) & 'y'"}};
+  const SetVariable edit{SetVariable::Kind::prepend, "PATH", {"C:/it’s $(x) & 'y'"}};
   CHECK(edit_command(Shell::powershell, edit) ==
         R"($env:PATH = 'C:\it’’s $(x) & ''y'';' + $env:PATH)");
   CHECK(edit_command(Shell::cmd, edit) == R"(set "PATH=C:\it’s $(x) & 'y';%PATH%")");
-  CHECK(edit_command(Shell::cmd, {Edit::Kind::prepend, "PATH", {"C:/%TEMP%"}}).empty());
-  CHECK(program_word(Shell::powershell, "C:/my env/python.exe") == R"(& 'C:\my env\python.exe')");
+  CHECK(edit_command(Shell::cmd, {SetVariable::Kind::prepend, "PATH", {"C:/%TEMP%"}}).empty());
+  CHECK(command_for({"", {Run{{"C:/my env/python.exe"}}}}, Machine("", {}), Shell::powershell) ==
+        R"(& 'C:\my env\python.exe')");
   CHECK(quote(Shell::cmd, "cudnn>=9,<10") == R"("cudnn>=9,<10")");
 }
 

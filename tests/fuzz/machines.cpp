@@ -66,7 +66,8 @@ std::string edited(std::string_view edits) {
 void judge(Machine machine, Target target, Level level) {
   observe(machine, target, Level::files, {});
   const Report report =
-      diagnose(machine, target, {level, user_shell(machine), true}, package_rules()).report;
+      diagnose(machine, target, {.level = level, .warns_for_ordinary_programs = true}, all_rules())
+          .report;
   for (const Finding& finding : report.findings) {
     must_hold(find_finding_kind(finding.code) != nullptr, "a finding has a code");
     must_be_text(render_error("Error", "", finding));

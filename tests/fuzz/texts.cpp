@@ -1,6 +1,6 @@
-#include "diagnostics/fixes/shell.hpp"
 #include "machine/hardware.hpp"
 #include "machine/python.hpp"
+#include "plan/render.hpp"
 #include "readers.hpp"
 #include "snapshot/masking.hpp"
 #include "snapshot/prune.hpp"
@@ -129,8 +129,8 @@ bool read_as_search_path(std::string_view bytes) {
                                  ? std::vector{Shell::powershell, Shell::cmd}
                                  : std::vector{Shell::bash, Shell::sh, Shell::fish}) {
       must_be_text(
-          change_command(shell, dropping(machine, variable, machine.files.absolute("/opt"))));
-      must_be_text(change_command(shell, prepending(machine, {value})));
+          command_for(dropping(machine, variable, machine.files.absolute("/opt")), machine, shell));
+      must_be_text(command_for(prepending(machine, {value}), machine, shell));
     }
   }
   std::ignore = Masking("/home/u", {"alice"})(value);

@@ -220,10 +220,12 @@ Machine World::machine() const {
 }
 
 CheckResult World::result() const {
-  CheckResult result = diagnose(machine(), target, {level, Shell::bash, true}, package_rules());
+  CheckResult result = diagnose(machine(), target,
+                                {.level = level, .warns_for_ordinary_programs = true}, all_rules());
   // Each state of the machine is replayed once, since that takes far longer than the check.
   if (const std::string said = to_json(result.report); std::exchange(replayed_, said) != said) {
-    check_replay(machine(), target, {level, Shell::bash, true}, result.report);
+    check_replay(machine(), target, {.level = level, .warns_for_ordinary_programs = true},
+                 result.report);
   }
   for (const Finding& finding : result.report.findings) {
     INFO(to_text(result.report));
@@ -246,13 +248,15 @@ Strings dropped_variables(const Machine& machine, const std::set<std::string>& a
   std::erase_if(dropped, [&](const std::string& name) {
     // One that another's value spells, as in $NAME/lib, is kept for that.
     const auto spells_it = [&](const auto& each) { return has_text(upper(each.second), name); };
-    return name.empty() || is_kept_variable(machine.is_windows() ? upper(name) : name) ||
+    // A mirror's address may hold a token, so a replay prints the maker's.
+    return name.empty() || fits_pattern(name, "CULOAD_*_INDEX") ||
+           is_kept_variable(machine.is_windows() ? upper(name) : name) ||
            any_where(machine.variables.all, spells_it);
   });
   return dropped;
 }
 
-void check_replay(const Machine& machine, const Target& target, const DiagnoseOptions& options,
+void check_replay(const Machine& machine, const Target& target, const Request& request,
                   const Report& report) {
   save_report(report);
   // A snapshot is taken from outside any process.
@@ -263,7 +267,7 @@ void check_replay(const Machine& machine, const Target& target, const DiagnoseOp
   std::set<std::string> asked;
   Machine watched = machine;
   watched.variables.asked = &asked;
-  Snapshot snapshot = record(watched, {{watched, target}}, report, {});
+  Snapshot snapshot = record({watched, {}, {{watched, target}}}, report);
   CHECK(dropped_variables(machine, asked) == Strings{});
   // With no home there is nothing to mask, so the target's paths still hold.
   const std::string variable(machine.platform().home_variable);
@@ -273,16 +277,18 @@ void check_replay(const Machine& machine, const Target& target, const DiagnoseOp
     read.machine.variables.all[variable] = machine.variables.get(variable);
   }
   read.machine.observed = read.observations.front();
-  const Report again = diagnose(read.machine, target, options, package_rules()).report;
+  const Report again = diagnose(read.machine, target, request, all_rules()).report;
   // Only a GPU's UUID is masked.
   if (!has_text(to_json(report), "GPU-")) CHECK(to_text(again) == to_text(report));
   CHECK(codes_in(again, Severity::note) == codes_in(report, Severity::note));
 }
 
 Status World::status_when_fixed() const {
-  Machine after = with(machine(), result().change);
+  Machine after = simulate(result().change, machine());
   if (!after.observed.driver_works()) after.observed = {};
-  return diagnose(after, target, {Level::files, Shell::bash, true}, package_rules()).report.status;
+  return diagnose(after, target, {.level = Level::files, .warns_for_ordinary_programs = true},
+                  all_rules())
+      .report.status;
 }
 
 void World::expect_cured(const std::string& expected) const {

@@ -90,7 +90,7 @@ class World : public Scratch {
 Strings dropped_variables(const Machine& machine, const std::set<std::string>& asked);
 
 /// Checks that a snapshot of the machine gives the report's findings again.
-void check_replay(const Machine& machine, const Target& target, const DiagnoseOptions& options,
+void check_replay(const Machine& machine, const Target& target, const Request& request,
                   const Report& report);
 
 inline const Strings usual_needs{"libcudart.so.12", "libcublas.so.12", "libcudnn.so.9"};

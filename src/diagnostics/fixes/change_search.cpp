@@ -13,7 +13,7 @@ namespace {
 constexpr size_t most_candidates_tried = 12;
 
 struct Option {
-  Change change;
+  Plan change;
   const Candidate* candidate = nullptr;
 };
 
@@ -22,13 +22,13 @@ bool is_variable_override(const Origin& origin) {
 }
 
 /// Returns whether a problem that the change brings to light is the change's own doing.
-bool is_harm(const Resolution& before, const Change& change, const Problem& problem) {
+bool is_harm(const Resolution& before, const Plan& change, const Problem& problem) {
   const Library* library = find_library(problem.subject());
   const Resolved* was = library != nullptr ? before.find(*library) : nullptr;
   const bool was_loaded = any_where(before.other_files, [&](const std::string& path) {
     return file_name(path) == problem.fault.name;
   });
-  const bool was_added = any_where(change.edits, [&](const Edit& edit) {
+  const bool was_added = any_where(change.all<SetVariable>(), [&](const SetVariable& edit) {
     return contains(edit.entries, parent_of(problem.fault.file));
   });
   return (was != nullptr && !was->path.empty()) ||
@@ -38,7 +38,7 @@ bool is_harm(const Resolution& before, const Change& change, const Problem& prob
 
 /// Returns how many further problems the change uncovers, or nothing if it fails or does harm.
 std::optional<size_t> side_effects(const Resolution& before, const Resolution& after,
-                                   const Problem& problem, const Change& change) {
+                                   const Problem& problem, const Plan& change) {
   size_t uncovered = 0;
   for (const Problem& each : after.problems) {
     if (each.subject() == problem.subject() && each.severity <= problem.severity) {
@@ -61,7 +61,7 @@ std::optional<VerifiedChange> best_of(const Context& context, const Problem& pro
   size_t fewest = 0;
   for (const Option& option : options) {
     if (option.change.empty()) continue;
-    Resolution after = resolve(with(context.machine, option.change), context.target);
+    Resolution after = resolve(simulate(option.change, context.machine), context.target);
     const auto uncovered = side_effects(context.found, after, problem, option.change);
     if (!uncovered || (best && *uncovered >= fewest)) continue;
     best = VerifiedChange{option.change, option.candidate, std::move(after)};
@@ -72,10 +72,10 @@ std::optional<VerifiedChange> best_of(const Context& context, const Problem& pro
 }
 
 /// Undoes the setting that led the loader to the wrong place.
-Change withdrawing(const Context& context, const Problem& problem) {
+Plan withdrawing(const Context& context, const Problem& problem) {
   const SearchFolder& place = problem.fault.place;
   if (is_variable_override(place.origin)) {
-    return {text("Unset {}.", place.origin.detail), {{Edit::Kind::unset, place.origin.detail}}};
+    return unsetting(text("Unset {}.", place.origin.detail), place.origin.detail);
   }
   if (place.origin.is(OriginKind::preload)) {
     return dropping(context.machine, std::string(preload_variable), problem.fault.file);
@@ -83,20 +83,20 @@ Change withdrawing(const Context& context, const Problem& problem) {
   const std::string variable = context.machine.path_variable();
   // A folder of PATH is there for its programs too, so on Windows it is preceded and not taken out.
   if (context.machine.is_windows()) return {};
-  Change change = dropping(context.machine, variable, place.folder);
+  Plan change = dropping(context.machine, variable, place.folder);
   // A second folder of stubs would only take the place of the first.
   for (const std::string& entry : words(context.machine.variables.get(variable), ":;")) {
     const bool is_of_stubs = problem.fault.kind == FaultKind::stub &&
                              file_name(context.machine.files.real_path(entry)) == "stubs";
     if (is_of_stubs && !change.empty()) {
-      change.extend(dropping(with(context.machine, change), variable, entry));
+      change.extend(dropping(simulate(change, context.machine), variable, entry));
     }
   }
   return change;
 }
 
 /// The search path as it was meant: the malformed entry, and any like it, made plain.
-Change respelling(const Machine& machine, const FoundCopy& copy) {
+Plan respelling(const Machine& machine, const FoundCopy& copy) {
   Strings entries;
   for (const std::string& entry :
        machine.variables.entries_of(machine.variables.get(machine.path_variable()))) {
@@ -104,8 +104,8 @@ Change respelling(const Machine& machine, const FoundCopy& copy) {
     if (entry == copy.entry) add_once(meant, copy.place.folder);
     append(entries, meant.empty() ? Strings{entry} : meant);
   }
-  return {text("Write that entry as {}.", copy.place.folder),
-          {{Edit::Kind::set, machine.path_variable(), without_repeats(entries)}}};
+  return setting(text("Write that entry as {}.", copy.place.folder), machine.path_variable(),
+                 without_repeats(entries));
 }
 
 Strings folders_of(const Machine& machine, const Candidate& candidate) {
@@ -120,10 +120,10 @@ Strings folders_of(const Machine& machine, const Candidate& candidate) {
 void add_folder_options(const Context& context, const Problem& problem, const Candidate& candidate,
                         std::vector<Option>& options) {
   const FoundCopy& copy = candidate.copy;
-  const std::string& setting = problem.fault.place.origin.detail;
+  const std::string& variable = problem.fault.place.origin.detail;
   if (is_variable_override(problem.fault.place.origin)) {
-    options.push_back({{text("Point {} at {}.", setting, copy.place.folder),
-                        {{Edit::Kind::set, setting, {copy.place.folder}}}},
+    options.push_back({setting(text("Point {} at {}.", variable, copy.place.folder), variable,
+                               {copy.place.folder}),
                        &candidate});
   }
   // On Windows that would spell out the whole of PATH.
@@ -149,19 +149,21 @@ void add_link_options(const Context& context, const WantedLibrary& wanted,
   const Machine& machine = context.machine;
   const std::string main = machine.files.real_path(candidate.copy.path);
   const auto link_to = [&](const std::string& file) {
-    return Link{path_in(folder, file_name(machine.binaries().header(file).soname)), file};
+    return MakeLink{path_in(folder, file_name(machine.binaries().header(file).soname)), file};
   };
 
-  Change alone = prepending(machine, {folder});
-  alone.summary =
+  Plan alone{
       "Make a folder of links under the names that are asked for, and put it first in "
-      "LD_LIBRARY_PATH.";
-  alone.links = {wanted.bare_name.empty() ? link_to(main)
-                                          : Link{path_in(folder, wanted.bare_name), main}};
-  Change with_folders = alone;
-  append(with_folders.edits.front().entries, folders_of(machine, candidate));
-  Change with_files = alone;
-  for (const std::string& file : candidate.files) add_once(with_files.links, link_to(file));
+      "LD_LIBRARY_PATH.",
+      {wanted.bare_name.empty() ? link_to(main)
+                                : MakeLink{path_in(folder, wanted.bare_name), main}}};
+  Strings folders = folders_of(machine, candidate);
+  folders.insert(folders.begin(), folder);
+  Plan with_folders = alone;
+  with_folders.extend(prepending(machine, folders));
+  alone.extend(prepending(machine, {folder}));
+  Plan with_files = alone;
+  for (const std::string& file : candidate.files) with_files.extend({"", {link_to(file)}});
   // A bare name hides nothing; a folder that was not chosen above holds something harmful.
   append(options, std::vector<Option>{
                       {alone, &candidate}, {with_folders, &candidate}, {with_files, &candidate}});
@@ -268,10 +270,10 @@ std::optional<VerifiedChange> find_change(const Context& context, const Problem&
         !contains(linked, real)) {
       linked.push_back(real);
       add_link_options(context, wanted, candidate, by_links);
-      by_preload.push_back(
-          {{"An RPATH outranks LD_LIBRARY_PATH, so preload the right copy.",
-            {{Edit::Kind::prepend, std::string(preload_variable), candidate.files}}},
-           &candidate});
+      by_preload.push_back({{"An RPATH outranks LD_LIBRARY_PATH, so preload the right copy.",
+                             {SetVariable{SetVariable::Kind::prepend, std::string(preload_variable),
+                                          candidate.files}}},
+                            &candidate});
     }
   }
   append(options, by_links);
@@ -290,14 +292,14 @@ std::optional<VerifiedChange> find_repair(const Context& context, const Problem&
   std::vector<Option> options;
   for (const std::string& folder :
        wanted.need.library != nullptr && !machine.is_windows() ? folders : Strings{}) {
-    Change change{.summary = text("Make the links in {} again.", folder), .repairs_install = true};
+    Plan change{text("Make the links in {} again.", folder)};
     const auto relink = [&](const std::string& name, const std::string& target) {
       const std::string path = path_in(folder, name);
       const bool replaceable =
           !machine.files.exists(path) ||
           (machine.files.is_file(path) && machine.binaries().header(path).size <= 4096 &&
            !machine.binaries().header(path).sound());
-      if (name != target && replaceable) add_once(change.links, Link{path, target});
+      if (name != target && replaceable) change.extend({"", {MakeLink{path, target, false}}});
     };
     for (const std::string& name : machine.files.names_in(folder)) {
       const std::string path = path_in(folder, name);
@@ -323,12 +325,14 @@ std::optional<VerifiedChange> find_repair(const Context& context, const Problem&
 }
 
 std::string links_folder(const Context& context) {
+  const std::string cuda = "cuda" + Version{context.found.cuda.major}.str();
+  if (context.machine.is_windows()) return {};
+  if (!context.request.own_folder.empty()) return path_in(context.request.own_folder, cuda);
   const std::string home = context.machine.variables.get("HOME");
   std::string cache = context.machine.variables.get("XDG_CACHE_HOME");
   if (!cache.starts_with('/')) cache = home.starts_with('/') ? path_in(home, ".cache") : "";
   if (cache.size() > limits::path_bytes) return {};
-  if (cache.empty() || context.machine.is_windows() ||
-      !may_keep_links_in(context.machine, path_in(cache, "cuload"))) {
+  if (cache.empty() || !may_keep_links_in(context.machine, path_in(cache, "cuload"))) {
     return {};
   }
   // One for each target and environment, so that the links of one cannot mislead another.
@@ -337,8 +341,7 @@ std::string links_folder(const Context& context) {
        context.target.file() + join(sites_near(context.machine, context.target), ":")) {
     hash = (hash ^ static_cast<unsigned char>(byte)) * 16777619;
   }
-  return path_in(cache,
-                 text("cuload/cuda{}-{:08x}", Version{context.found.cuda.major}.str(), hash));
+  return path_in(cache, text("cuload/{}-{:08x}", cuda, hash));
 }
 
 }  // namespace cuload::impl

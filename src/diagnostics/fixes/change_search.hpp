@@ -37,7 +37,7 @@ WantedLibrary wanted_for(const Context& context, const Problem& problem);
 std::vector<Candidate> candidates_for(const Context& context, const WantedLibrary& wanted);
 
 struct VerifiedChange {
-  Change change;
+  Plan change;
   const Candidate* candidate;  ///< The copy that it leads to, where that is known.
   Resolution found;            ///< Of searching again.
 };

@@ -10,20 +10,20 @@
 
 namespace cuload::impl {
 
-Fix install_driver_fix(const Machine& machine) {
+Plan install_driver_fix(const Machine& machine) {
   if (machine.is_windows()) {
-    return root_fix(
-        "Install the driver for this GPU from nvidia.com/drivers, then restart Windows.", "", true);
+    return root_plan(
+        "Install the driver for this GPU from nvidia.com/drivers, then restart Windows.", {}, true);
   }
   if (needs_open_module(machine)) return open_module_fix(machine, {});
   const std::string distribution = distribution_of(machine);
-  const std::string command = distribution == "ubuntu"   ? "sudo ubuntu-drivers install"
-                              : distribution == "debian" ? "sudo apt-get install nvidia-driver"
-                                                         : "";
-  return driver_change_fix(machine, "Install the distribution's NVIDIA driver", command);
+  std::vector<Action> actions;
+  if (distribution == "ubuntu") actions = {as_root("ubuntu-drivers install")};
+  if (distribution == "debian") actions = system_install(machine, "nvidia-driver", "");
+  return driver_change_fix(machine, "Install the distribution's NVIDIA driver", actions);
 }
 
-Fix newer_driver_fix(const Context& context, Version least) {
+Plan newer_driver_fix(const Context& context, Version least) {
   const Machine& machine = context.machine;
   const bool is_assumed = machine.observed.assumed;
   const bool has_command = !is_assumed && least.known() && distribution_of(machine) == "ubuntu";
@@ -33,24 +33,25 @@ Fix newer_driver_fix(const Context& context, Version least) {
   const std::string task = text("Upgrade the driver{}{}{}", is_assumed ? " on the host" : "",
                                 least.known() ? text(" to {} or newer", least.str()) : "",
                                 is_open ? ", with the open kernel module" : "");
-  if (is_assumed) return root_fix(task + ".", "", true);
-  return driver_change_fix(machine, task,
-                           has_command ? text("sudo apt-get install nvidia-driver-{}{}",
-                                              least.major, is_open ? "-open" : "")
-                                       : "");
+  if (is_assumed) return root_plan(task + ".", {}, true);
+  return driver_change_fix(
+      machine, task,
+      system_install(
+          machine,
+          has_command ? text("nvidia-driver-{}{}", least.major, is_open ? "-open" : "") : "", ""));
 }
 
-Fix open_module_fix(const Machine& machine, Version driver) {
+Plan open_module_fix(const Machine& machine, Version driver) {
   const std::string summary = "Install NVIDIA's driver with the open kernel module";
   const int branch = std::max(driver.major, least_driver_for({13}).major);
   if (distribution_of(machine) == "ubuntu") {
     return driver_change_fix(machine, summary,
-                             text("sudo apt-get install nvidia-driver-{}-open", branch));
+                             system_install(machine, text("nvidia-driver-{}-open", branch), ""));
   }
-  return driver_change_fix(machine, summary + ", which is nvidia-open in NVIDIA's repository", "");
+  return driver_change_fix(machine, summary + ", which is nvidia-open in NVIDIA's repository");
 }
 
-std::vector<Fix> mismatch_fixes(const Machine& machine, Version library) {
+Plans mismatch_fixes(const Machine& machine, Version library) {
   if (machine.is_windows()) {
     return {advice("Restart Windows. If that does not help, install NVIDIA's driver afresh.")};
   }
@@ -65,15 +66,14 @@ std::vector<Fix> mismatch_fixes(const Machine& machine, Version library) {
         kernel_fix(machine,
                    text("The module on disk is {0} too, so starting again changes nothing. Install "
                         "the libraries of driver {0} in place of these",
-                        module),
-                   ""),
-        kernel_fix(machine, "Remove both drivers, then install one with its kernel module", "")};
+                        module)),
+        kernel_fix(machine, "Remove both drivers, then install one with its kernel module")};
   }
   if (is_closed_to_user(machine) || is_container(machine)) {
-    return {kernel_fix(machine, "Load the module of the installed driver", "")};
+    return {kernel_fix(machine, "Load the module of the installed driver")};
   }
-  return {root_fix("Reboot, so that the kernel loads the module of the installed driver.",
-                   "sudo reboot"),
+  return {root_plan("Reboot, so that the kernel loads the module of the installed driver.",
+                    {as_root("reboot")}),
           advice("If it is the same after a reboot, two drivers are installed in part: remove "
                  "both, then install one.")};
 }

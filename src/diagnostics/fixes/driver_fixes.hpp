@@ -5,16 +5,16 @@
 
 namespace cuload::impl {
 
-Fix install_driver_fix(const Machine& machine);
+Plan install_driver_fix(const Machine& machine);
 
 /// `least` may be unknown.
-Fix newer_driver_fix(const Context& context, Version least);
+Plan newer_driver_fix(const Context& context, Version least);
 
 /// For a GPU that the proprietary module does not drive. `driver` is the installed one, if any.
-Fix open_module_fix(const Machine& machine, Version driver);
+Plan open_module_fix(const Machine& machine, Version driver);
 
 /// For a driver library, of this version if that is known, that is not the kernel module's.
-std::vector<Fix> mismatch_fixes(const Machine& machine, Version library);
+Plans mismatch_fixes(const Machine& machine, Version library);
 
 /// Returns the path of a real driver library, wherever it lies, or an empty string.
 std::string installed_driver(const Context& context);

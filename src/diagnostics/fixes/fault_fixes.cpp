@@ -12,16 +12,13 @@
 namespace cuload::impl {
 namespace {
 
-using Fixes = std::vector<Fix>;
-
 /// A command on a file of the user's, with sudo where it is not theirs.
-Fix file_fix(const Context& context, std::string summary, Strings command,
-             const std::string& owned) {
+Plan file_fix(const Context& context, std::string summary, Strings command,
+              const std::string& owned) {
   if (context.machine.is_windows()) return advice(std::move(summary));
   const bool needs_root =
       context.machine.files.entry(owned).node.owner != context.machine.host.identity.user;
-  if (needs_root) command.insert(command.begin(), "sudo");
-  return {std::move(summary), command_line(context.shell, command), needs_root, false, ""};
+  return {std::move(summary), {Run{std::move(command), needs_root}}};
 }
 
 bool is_installable(const WantedLibrary& wanted) {
@@ -29,7 +26,7 @@ bool is_installable(const WantedLibrary& wanted) {
 }
 
 /// The release is right, and its files are not.
-Fixes restoring(const Context& context, const Fault& fault, const WantedLibrary& wanted) {
+Plans restoring(const Context& context, const Fault& fault, const WantedLibrary& wanted) {
   const Machine& machine = context.machine;
   if (wanted.need.library == &driver_library() && is_container(machine)) {
     return {advice(
@@ -51,7 +48,7 @@ Fixes restoring(const Context& context, const Fault& fault, const WantedLibrary&
 }
 
 /// The files are whole, and the release is wrong.
-Fixes replacing(const Context& context, const Fault& fault, WantedLibrary wanted) {
+Plans replacing(const Context& context, const Fault& fault, WantedLibrary wanted) {
   if (!is_installable(wanted)) {
     return {advice(text("Replace {} with a build that fits.", fault.file))};
   }
@@ -63,10 +60,10 @@ Fixes replacing(const Context& context, const Fault& fault, WantedLibrary wanted
   return {install_fix(context, {wanted}, fault.file)};
 }
 
-Fixes unlinking(const Context& context, const Fault& fault, const WantedLibrary& wanted) {
+Plans unlinking(const Context& context, const Fault& fault, const WantedLibrary& wanted) {
   if (context.machine.is_windows() && is_installable(wanted) &&
       owners_of(context.machine, fault.file).empty()) {
-    Fix install = install_fix(context, {wanted});
+    Plan install = install_fix(context, {wanted});
     install.summary =
         text("Delete {}, which is only a renamed copy. {}", fault.file, install.summary);
     return {install};
@@ -75,14 +72,14 @@ Fixes unlinking(const Context& context, const Fault& fault, const WantedLibrary&
       context.machine.files.link_target(fault.file).empty()) {
     return restoring(context, fault, wanted);
   }
-  Fix fix = file_fix(context, "", {"rm", fault.file}, parent_of(fault.file));
-  const Fix install = install_fix(context, {wanted});
-  return {{"Remove the link. " + install.summary,
-           install.command.empty() ? "" : fix.command + " && " + install.command,
-           fix.needs_root || install.needs_root, true, ""}};
+  Plan plan = install_fix(context, {wanted});
+  const Plan removal = file_fix(context, "", {"rm", fault.file}, parent_of(fault.file));
+  plan.summary.insert(0, "Remove the link. ");
+  if (!plan.empty()) plan.actions.insert(plan.actions.begin(), removal.actions.front());
+  return {plan};
 }
 
-Fixes opening(const Context& context, const Fault& fault, const WantedLibrary& wanted) {
+Plans opening(const Context& context, const Fault& fault, const WantedLibrary& wanted) {
   const Machine& machine = context.machine;
   const std::string path = machine.files.entry(fault.file).real_path;
   const bool is_folder = !machine.files.is_file(fault.file);
@@ -95,7 +92,7 @@ Fixes opening(const Context& context, const Fault& fault, const WantedLibrary& w
       add_once(command, sibling);
     }
   }
-  Fixes fixes{file_fix(context,
+  Plans fixes{file_fix(context,
                        text("Let every user read {}.", command.size() > 3 ? "these files" : path),
                        command, path)};
   const bool is_a_home = path == "/root" || parent_of(path) == "/home";
@@ -105,7 +102,7 @@ Fixes opening(const Context& context, const Fault& fault, const WantedLibrary& w
   return fixes;
 }
 
-Fixes closing(const Context& context, const Fault& fault, const WantedLibrary& wanted) {
+Plans closing(const Context& context, const Fault& fault, const WantedLibrary& wanted) {
   const std::string folder = parent_of(context.machine.files.real_path(fault.file));
   const Strings open = open_to_all(context.machine, fault.file);
   if (open.empty()) {
@@ -123,27 +120,27 @@ Fixes closing(const Context& context, const Fault& fault, const WantedLibrary& w
   const bool is_meant_to_be_open = any_where(open, [&](const std::string& each) {
     return context.machine.files.entry(each).node.is_sticky();
   });
-  Fixes fixes{is_meant_to_be_open ? advice("Move it to a folder that other users cannot write to.")
+  Plans fixes{is_meant_to_be_open ? advice("Move it to a folder that other users cannot write to.")
                                   : file_fix(context, "Close it to other users.", command, folder)};
   if (wanted.need.library != nullptr && context.target.uses_cuload()) {
-    const Change naming{"If you trust those users, name the folder yourself.",
-                        {{Edit::Kind::set, override_variable(*wanted.need.library), {folder}}}};
-    fixes.insert(fixes.front().needs_root || is_meant_to_be_open ? fixes.begin() : fixes.end(),
-                 change_fix(context.shell, context.machine, naming));
+    const bool is_first = is_meant_to_be_open || fixes.front().has_root_action();
+    fixes.insert(is_first ? fixes.begin() : fixes.end(),
+                 by_hand(setting("If you trust those users, name the folder yourself.",
+                                 override_variable(*wanted.need.library), {folder})));
   }
   return fixes;
 }
 
 }  // namespace
 
-Fix adding_dll_directory(const std::string& folder) {
+Plan adding_dll_directory(const std::string& folder) {
   return advice(text(
       R"(In Python, call os.add_dll_directory("{}") before the import. In C, call AddDllDirectory.)",
       folder));
 }
 
-std::vector<Fix> fixes_for(const Context& context, const Fault& fault, const WantedLibrary& wanted,
-                           bool has_change) {
+Plans fixes_for(const Context& context, const Fault& fault, const WantedLibrary& wanted,
+                bool has_change) {
   switch (fault.kind) {
     case FaultKind::mixed:
       return fault.least_version.known() ? replacing(context, fault, wanted)
@@ -151,15 +148,15 @@ std::vector<Fix> fixes_for(const Context& context, const Fault& fault, const Wan
     case FaultKind::corrupt:
     case FaultKind::part_missing: return restoring(context, fault, wanted);
     case FaultKind::wrong_library:
-      return has_change ? Fixes{advice(text("Remove {}.", fault.file))}
+      return has_change ? Plans{advice(text("Remove {}.", fault.file))}
                         : unlinking(context, fault, wanted);
-    case FaultKind::stub: return has_change ? Fixes{} : replacing(context, fault, wanted);
+    case FaultKind::stub: return has_change ? Plans{} : replacing(context, fault, wanted);
     case FaultKind::unreadable: return opening(context, fault, wanted);
     case FaultKind::untrusted: return closing(context, fault, wanted);
     case FaultKind::cxx_runtime_too_old:
       return has_change
-                 ? Fixes{}
-                 : Fixes{host_library_fix(context, fault.name, fault.file),
+                 ? Plans{}
+                 : Plans{host_library_fix(context, fault.name, fault.file),
                          advice(text("Use an older build of {}.", file_name(fault.asked_by)))};
     case FaultKind::glibc_too_old:
       return {advice(
@@ -174,7 +171,7 @@ std::vector<Fix> fixes_for(const Context& context, const Fault& fault, const Wan
     case FaultKind::symbol_missing:
       return {advice("Use the libraries that it was built with, or build it again against these.")};
     case FaultKind::kernel_mismatch:
-      return has_change ? Fixes{}
+      return has_change ? Plans{}
                         : mismatch_fixes(context.machine, version_of(context.machine, fault.file));
     case FaultKind::compat_stale:
     case FaultKind::compat_unsupported:
@@ -190,18 +187,20 @@ std::vector<Fix> fixes_for(const Context& context, const Fault& fault, const Wan
   }
 }
 
-Finding conflict_finding(const Context& context, const std::vector<Package>& owners,
-                         const std::string& consequence) {
+Diagnosis conflict_finding(const Context& context, const std::vector<Package>& owners,
+                           const std::string& consequence) {
   Strings names;
   for (const Package& owner : owners) names.push_back(text("{} {}", owner.name, owner.version));
   const std::string flavour = text("-cu{}", context.found.cuda.major);
   const Package* kept = first_where(owners, [&](const Package& each) {
     return each.name.ends_with(flavour) || each.name.ends_with("-gpu");
   });
-  return make_finding(
-      "conflicting-packages",
-      text("{} own the same files, so each overwrites the other's.", prose_list(names)),
-      {consequence}, {untangle_fix(context, owners, kept != nullptr ? *kept : owners.back())});
+  return about(
+      join(names, ", "),
+      make_diagnosis(
+          "conflicting-packages",
+          text("{} own the same files, so each overwrites the other's.", prose_list(names)),
+          {consequence}, {untangle_fix(context, owners, kept != nullptr ? *kept : owners.back())}));
 }
 
 }  // namespace cuload::impl

@@ -9,14 +9,14 @@
 namespace cuload::impl {
 
 /// With `has_change`, a change of the environment comes before these.
-std::vector<Fix> fixes_for(const Context& context, const Fault& fault, const WantedLibrary& wanted,
-                           bool has_change);
+Plans fixes_for(const Context& context, const Fault& fault, const WantedLibrary& wanted,
+                bool has_change);
 
 /// For a Windows process that does not search PATH.
-Fix adding_dll_directory(const std::string& folder);
+Plan adding_dll_directory(const std::string& folder);
 
 /// Packages that own the same file, with what has come of it.
-Finding conflict_finding(const Context& context, const std::vector<Package>& owners,
-                         const std::string& consequence);
+Diagnosis conflict_finding(const Context& context, const std::vector<Package>& owners,
+                           const std::string& consequence);
 
 }  // namespace cuload::impl

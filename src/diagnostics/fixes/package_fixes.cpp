@@ -1,10 +1,10 @@
 #include "diagnostics/fixes/package_fixes.hpp"
 
+#include "catalog/packages.hpp"
 #include "catalog/releases.hpp"
 #include "catalog/windows.hpp"
-#include "diagnostics/fixes/fitting_builds.hpp"
-#include "diagnostics/fixes/managers.hpp"
 #include "diagnostics/fixes/place_fixes.hpp"
+#include "diagnostics/fixes/wheels.hpp"
 #include "machine/python.hpp"
 #include "search/release.hpp"
 #include "support/lists.hpp"
@@ -15,11 +15,7 @@ namespace {
 
 constexpr std::string_view manager_names[] = {"pip", "uv", "conda", "apt", "dnf", "system"};
 
-struct Channel {
-  Installer manager;
-  std::string home{};
-  std::string beside{};  ///< The site whose pip installs into `home`, where that is a folder apart.
-};
+using Kind = Destination::Kind;
 
 /// Returns whether the framework finds NVIDIA's wheels in its environment without help.
 bool uses_wheels(const PythonPackage& install) {
@@ -27,15 +23,11 @@ bool uses_wheels(const PythonPackage& install) {
          !install.requirements.empty();
 }
 
-Channel channel_of(const Package& package) {
-  return {package.is_wheel() ? Installer::pip : package.manager, package.home};
-}
-
 /// That of the file to replace, else of the libraries that work, else of the active environment.
-Channel choose_channel(const Context& context, const std::string& replacing, Version cuda) {
+Destination choose_destination(const Context& context, const std::string& replacing, Version cuda) {
   const Machine& machine = context.machine;
   const PythonPackage& install = context.target.package();
-  if (uses_wheels(install)) return {Installer::pip, install.site};
+  if (uses_wheels(install)) return {Kind::wheels, install.site};
   Strings files{replacing};
   for (const Resolved& resolved : context.found.libraries) {
     if (resolved.need.library->role != Role::driver) files.push_back(resolved.path);
@@ -47,7 +39,7 @@ Channel choose_channel(const Context& context, const std::string& replacing, Ver
     // An environment outranks the system's packages, which need root, unless they are at fault.
     if (!owners.empty() && (owners.front().manager != Installer::apt ||
                             (file == replacing && !is_closed_to_user(machine)))) {
-      return channel_of(owners.front());
+      return destination_of(machine, owners.front());
     }
   }
   Strings sites = sites_near(machine, context.target);
@@ -57,16 +49,16 @@ Channel choose_channel(const Context& context, const std::string& replacing, Ver
   const bool in_venv =
       !venv.empty() || (has_wheels && machine.files.is_file(path_in(
                                           prefix_of_site(machine, sites.front()), "pyvenv.cfg")));
-  if (has_wheels && in_venv) return {Installer::pip, sites.front()};
-  if (machine.files.is_folder(conda)) return {Installer::conda, conda};
+  if (has_wheels && in_venv) return {Kind::wheels, sites.front()};
+  if (machine.files.is_folder(conda)) return {Kind::conda, conda};
   if (has_wheels && context.target.is_package()) {
-    return {Installer::pip, sites.front()};
+    return {Kind::wheels, sites.front()};
   }
   if (const std::string links = links_folder(context);
       has_wheels && !links.empty() && is_closed_to_user(machine)) {
-    return {Installer::pip, links + "-wheels", sites.front()};
+    return {Kind::wheels, sites.front(), links + "-wheels"};
   }
-  return {system_manager(machine)};
+  return {};
 }
 
 /// CUDA's release with its minor, which system packages have in their names.
@@ -121,116 +113,117 @@ std::string wheel_name(const WantedLibrary& wanted) {
                 : text("{}-cu{}", wanted.need.library->packages.pip, wanted.cuda.major);
 }
 
-std::string package_for(const Context& context, const Channel& channel,
+/// Returns the row for a file whose name does not say which releases of its wheel have it.
+const WheelRange* wheel_range_for(const WantedLibrary& wanted) {
+  return first_where(wheel_ranges, [&](const WheelRange& each) {
+    return !wanted.sonames.empty() && fits_any(wanted.sonames.front(), each.files) &&
+           (each.cuda == 0 || each.cuda == wanted.cuda.major);
+  });
+}
+
+PackageSpec wheel_for(const Context& context, const WantedLibrary& wanted) {
+  const Requirement* pin = context.target.package().requirement_for(*wanted.need.library);
+  // The newest pin of one major serves every framework, in whichever order the commands are run.
+  for (const Requirement& held : context.target.package().held_by_others) {
+    if (held.name == wheel_name(wanted) && held.is_exact() &&
+        held.least.major == major_of(wanted) && (pin == nullptr || held.least > pin->least) &&
+        held.least >= wanted.need.version) {
+      pin = &held;
+    }
+  }
+  if (pin != nullptr && pin->is_exact() && pin->least >= wanted.need.version) {
+    return as_required(*pin);
+  }
+  PackageSpec wheel{wheel_name(wanted)};
+  if (const WheelRange* row = wheel_range_for(wanted)) {
+    wheel.range = with_cuda(row->range, identify(wanted.sonames.front())->suffix);
+  } else if (needs_range(wanted) || wanted.cuda.major >= first_merged_wheel_cuda) {
+    wheel.range = version_range(context, wanted);
+  }
+  return wheel;
+}
+
+PackageSpec package_for(const Context& context, const Destination& into,
                         const WantedLibrary& wanted) {
+  if (into.kind == Kind::wheels) return wheel_for(context, wanted);
   const Library& library = *wanted.need.library;
   const Version cuda = full_cuda(context, wanted.cuda);
-  if (channel.manager == Installer::pip) {
-    const Requirement* pin = context.target.package().requirement_for(library);
-    // The newest pin of one major serves every framework, in whichever order the commands are run.
-    for (const Requirement& held : context.target.package().held_by_others) {
-      if (held.name == wheel_name(wanted) && held.is_exact() &&
-          held.least.major == major_of(wanted) && (pin == nullptr || held.least > pin->least) &&
-          held.least >= wanted.need.version) {
-        pin = &held;
-      }
-    }
-    if (pin != nullptr && pin->is_exact() && pin->least >= wanted.need.version) {
-      return pin->name + pin->specifier;
-    }
-    const bool ranged = needs_range(wanted) || wanted.cuda.major >= first_merged_wheel_cuda;
-    return wheel_name(wanted) + (ranged ? version_range(context, wanted) : "");
-  }
-  if (channel.manager == Installer::conda) {
+  if (into.kind == Kind::conda) {
     if (library.role == Role::toolkit && cuda.major <= last_monolithic_conda_cuda) {
-      return "cudatoolkit=" + cuda.str();
+      return {"cudatoolkit", cuda.str()};
     }
-    return std::string(library.packages.conda) +
-           (needs_range(wanted) ? version_range(context, wanted) : "");
+    return {.name = std::string(library.packages.conda),
+            .range = needs_range(wanted) ? version_range(context, wanted) : ""};
   }
-  std::string_view pattern =
-      channel.manager == Installer::apt ? library.packages.apt : library.packages.dnf;
+  const bool has_apt = system_manager(context.machine) == Installer::apt;
+  std::string_view pattern = has_apt ? library.packages.apt : library.packages.dnf;
   for (const PackageException& row : system_package_exceptions) {
     if (row.library == library.name && major_of(wanted) < row.before_major) {
-      pattern = channel.manager == Installer::apt ? row.apt : row.dnf;
+      pattern = has_apt ? row.apt : row.dnf;
     }
   }
   // A toolkit library that must be of a later minor comes with that minor's toolkit.
   const bool later = wanted.need.version.major == cuda.major &&
                      wanted.need.version.minor > cuda.minor && library.role == Role::toolkit;
-  return replace_all(with_cuda(pattern, later ? wanted.need.version : cuda), "{M}",
-                     std::to_string(major_of(wanted)));
+  return {replace_all(with_cuda(pattern, later ? wanted.need.version : cuda), "{M}",
+                      std::to_string(major_of(wanted)))};
 }
 
-std::string destination(const Context& context, const Channel& channel,
-                        const WantedLibrary& wanted) {
+/// Returns the folder that the install puts the library in.
+std::string folder_after_install(const Context& context, const Destination& into,
+                                 const WantedLibrary& wanted) {
   const Library& library = *wanted.need.library;
   const Platform& platform = context.machine.platform();
-  if (channel.manager == Installer::conda) return path_in(channel.home, platform.conda_folder);
-  if (channel.manager == Installer::pip) {
+  if (into.kind == Kind::conda) return path_in(into.home, platform.conda_folder);
+  if (into.kind == Kind::wheels) {
+    const std::string& site = into.folder.empty() ? into.home : into.folder;
     if (!library.packages.site_folder.empty()) {
-      return path_in(channel.home, library.packages.site_folder);
+      return path_in(site, library.packages.site_folder);
     }
     const bool merged =
         library.role == Role::toolkit && wanted.cuda.major >= first_merged_wheel_cuda;
     return path_in(
-        channel.home,
-        merged ? text("nvidia/cu{}/{}", wanted.cuda.major, platform.merged_wheel_folder)
-               : text("nvidia/{}/{}", library.packages.wheel_folder, platform.wheel_folder));
+        site, merged ? text("nvidia/cu{}/{}", wanted.cuda.major, platform.merged_wheel_folder)
+                     : text("nvidia/{}/{}", library.packages.wheel_folder, platform.wheel_folder));
   }
   if (library.role == Role::addon) return default_places(context.machine)[1].folder;
   return text("/usr/local/cuda-{}/lib64", full_cuda(context, wanted.cuda).str());
 }
 
-/// What the target's loader needs on top of the install.
-Change reaching(const Context& context, const Channel& channel, const WantedLibrary& wanted,
-                const std::string& replacing) {
+/// Returns what lets the target's loader find the library once it is installed.
+Plan showing_to_loader(const Context& context, const Destination& into, const WantedLibrary& wanted,
+                       const std::string& replacing) {
   const Machine& machine = context.machine;
-  const std::string folder = destination(context, channel, wanted);
-  const bool is_system = channel.manager == Installer::apt || channel.manager == Installer::dnf;
+  const std::string folder = folder_after_install(context, into, wanted);
+  const bool is_system = into.kind == Kind::system;
   const Resolved* resolved = context.found.find(*wanted.need.library);
   const bool is_searched =
       resolved != nullptr && any_where(resolved->attempts, [&](const Attempt& each) {
         return machine.files.real_path(each.place.folder) == machine.files.real_path(folder);
       });
   const bool in_the_way = !replacing.empty() && owners_of(machine, replacing).empty();
-  Change change;
+  Plan change;
   const bool finds_it =
-      is_system || is_searched || (uses_wheels(context.target.package()) && channel.beside.empty());
-  if ((!context.target.uses_cuload() || !channel.beside.empty()) && (in_the_way || !finds_it)) {
+      is_system || is_searched || (uses_wheels(context.target.package()) && into.folder.empty());
+  if ((!context.target.uses_cuload() || !into.folder.empty()) && (in_the_way || !finds_it)) {
     change = prepending(machine, {folder});
   }
   const bool has_bare_names =
-      channel.manager == Installer::conda &&
+      into.kind == Kind::conda &&
       (wanted.need.library->role == Role::addon || wanted.cuda.major <= last_monolithic_conda_cuda);
   if (const std::string links = links_folder(context);
       !wanted.bare_name.empty() && !has_bare_names && !links.empty()) {
     change.extend(prepending(machine, {links}));
-    change.links.push_back(
-        {path_in(links, wanted.bare_name), path_in(folder, wanted.sonames.front())});
+    change.extend(
+        {"",
+         {MakeLink{path_in(links, wanted.bare_name), path_in(folder, wanted.sonames.front())}}});
   }
   return change;
 }
 
-std::string install_command(const Context& context, const Channel& channel,
-                            const Strings& packages) {
-  const std::string names = command_line(context.shell, packages);
-  switch (channel.manager) {
-    case Installer::pip:
-      return channel.beside.empty() ? install_wheels(context, channel.home, packages)
-                                    : text("{} --no-deps --target {} {}",
-                                           pip_command(context, channel.beside, "install"),
-                                           quote(context.shell, channel.home), names);
-    case Installer::conda: return install_with_conda(context, channel.home, packages);
-    case Installer::apt: return "sudo apt-get install " + names;
-    case Installer::dnf: return "sudo dnf install " + names;
-    default: return {};
-  }
-}
-
 /// What would take the place of another framework's cuDNN goes into a folder apart.
-Channel sparing_others(const Context& context, Channel channel,
-                       const std::vector<WantedLibrary>& libraries) {
+Destination sparing_others(const Context& context, Destination into,
+                           const std::vector<WantedLibrary>& libraries) {
   const std::string links = links_folder(context);
   const bool would_replace = any_where(libraries, [&](const WantedLibrary& wanted) {
     return any_where(context.target.package().held_by_others, [&](const Requirement& held) {
@@ -239,19 +232,20 @@ Channel sparing_others(const Context& context, Channel channel,
              (held.name == wheel_name(wanted)) != (held.least.major == major_of(wanted));
     });
   });
-  if (channel.manager != Installer::pip || !channel.beside.empty() || !would_replace ||
-      links.empty()) {
-    return channel;
+  if (into.kind == Kind::wheels && into.folder.empty() && would_replace && !links.empty()) {
+    into.folder = links + "-wheels";
   }
-  return {Installer::pip, links + "-wheels", channel.home};
+  return into;
 }
 
 /// The framework's own extra, which also brings what is not a library, such as ptxas.
-std::string extra_for(const PythonPackage& install, const Library& library) {
+std::optional<PackageSpec> extra_for(const Context& context, const Library& library) {
+  const PythonPackage& install = context.target.package();
   const Requirement* requirement = install.requirement_for(library);
   if (!uses_wheels(install) || requirement == nullptr || requirement->extra.empty()) return {};
-  return text("{}[{}]=={}", install.gpu_package->name, requirement->extra,
-              install.gpu_package->version);
+  PackageSpec own = as_installed(context, *install.gpu_package);
+  own.extras = requirement->extra;
+  return own;
 }
 
 /// The wheel that holds a library of NVIDIA's that is not in the catalogue: libcufile.so.0.
@@ -263,135 +257,143 @@ const Requirement* requirement_holding(const PythonPackage& install, const std::
   });
 }
 
-Fix download_fix(const Channel& channel, std::string summary, std::string command) {
-  return {std::move(summary), std::move(command), channel.manager >= Installer::apt, true, ""};
+bool is_packaged(const Machine& machine, const Destination& into, const WantedLibrary& wanted) {
+  const Library& library = *wanted.need.library;
+  const WheelRange* row = wheel_range_for(wanted);
+  return library.role != Role::driver && wanted.cuda.known() &&
+         (into.kind == Kind::conda    ? !library.packages.conda.empty()
+          : into.kind == Kind::wheels ? row == nullptr || !row->range.empty()
+                                      : system_manager(machine) != Installer::other);
 }
 
 }  // namespace
 
-Fix install_fix(const Context& context, const std::vector<WantedLibrary>& libraries,
-                const std::string& replacing) {
+Plan install_fix(const Context& context, const std::vector<WantedLibrary>& libraries,
+                 const std::string& replacing) {
+  const Machine& machine = context.machine;
   const Version cuda = libraries.front().cuda;
-  const Channel channel =
-      sparing_others(context, choose_channel(context, replacing, cuda), libraries);
-  Strings titles;
-  Strings packages;
-  Change change;
-  for (const WantedLibrary& wanted : libraries) {
-    titles.push_back(describe(wanted.need, wanted.cuda));
-    const std::string extra =
-        channel.beside.empty() ? extra_for(context.target.package(), *wanted.need.library) : "";
-    if (!extra.empty()) add_once(packages, extra);
-    if (extra.empty() || needs_range(wanted)) {
-      add_once(packages, package_for(context, channel, wanted));
-    }
-    change.extend(reaching(context, channel, wanted, replacing));
-  }
-  const std::string what = libraries.size() > 1 ? "them" : titles.front();
-  const bool is_unpackaged = any_where(libraries, [&](const WantedLibrary& each) {
-    const Library& library = *each.need.library;
-    return library.role == Role::driver ||
-           (channel.manager == Installer::conda && library.packages.conda.empty());
-  });
-  if (channel.manager == Installer::other || !cuda.known() || is_unpackaged) {
-    return download_fix(
-        {Installer::other},
+  const Destination into =
+      sparing_others(context, choose_destination(context, replacing, cuda), libraries);
+  const std::string what = libraries.size() > 1 ? "them" : describe(libraries.front().need, cuda);
+  if (any_where(libraries,
+                [&](const WantedLibrary& each) { return !is_packaged(machine, into, each); })) {
+    return root_plan(
         text("Install {} {}.", what,
-             context.machine.is_windows() ? "with NVIDIA's installer"
-                                          : "with your system's package manager, or from NVIDIA"),
-        "");
+             machine.is_windows() ? "with NVIDIA's installer"
+                                  : "with your system's package manager, or from NVIDIA"),
+        {}, true);
   }
-  if (channel.manager == Installer::conda) {
-    packages.push_back("cuda-version=" + Version{cuda.major, context.target.cuda.minor}.str());
+
+  Install install{into, {}};
+  Plan afterwards;
+  for (const WantedLibrary& wanted : libraries) {
+    const auto extra =
+        into.folder.empty() ? extra_for(context, *wanted.need.library) : std::nullopt;
+    if (extra) add_once(install.packages, *extra);
+    if (!extra || needs_range(wanted))
+      add_once(install.packages, package_for(context, into, wanted));
+    afterwards.extend(showing_to_loader(context, into, wanted, replacing));
+  }
+  // An environment that is held to a release of this CUDA stays with it.
+  if (into.kind == Kind::conda && conda_cuda(machine, into.home).major != cuda.major) {
+    install.packages.push_back(
+        {"cuda-version", Version{cuda.major, context.target.cuda.minor}.str()});
   }
 
   Strings overlapping;
   for (const Package& owner :
-       replacing.empty() ? std::vector<Package>{} : owners_of(context.machine, replacing)) {
+       replacing.empty() ? std::vector<Package>{} : owners_of(machine, replacing)) {
     // The wheels for each CUDA write to one folder.
-    if (owner.is_wheel() && owner.name.starts_with("nvidia-") && channel.beside.empty() &&
-        channel.manager == Installer::pip && owner.name != wheel_name(libraries.front())) {
+    if (owner.is_wheel() && owner.name.starts_with("nvidia-") && into.folder.empty() &&
+        into.kind == Kind::wheels && owner.name != wheel_name(libraries.front())) {
       overlapping.push_back(owner.name);
     }
   }
-  Strings commands{overlapping.empty()
-                       ? install_command(context, channel, packages)
-                       : replace_wheels(context, channel.home, overlapping, packages)};
-  if (!change.empty()) commands.push_back(change_command(context.shell, change));
-  return download_fix(
-      channel,
-      text("Install {}{}.", what,
-           channel.manager >= Installer::apt ? " from NVIDIA's package repository"
-           : channel.beside.empty()          ? ""
-           : !context.target.is_package()
-               ? " into a folder of your own"
-               : " into a folder apart, as another framework here needs another cuDNN"),
-      in_a_row(context.shell, commands));
+  Plan plan{text("Install {}{}.", what,
+                 into.kind == Kind::system ? " from NVIDIA's package repository"
+                 : into.folder.empty()     ? ""
+                 : !context.target.is_package()
+                     ? " into a folder of your own"
+                     : " into a folder apart, as another framework here needs another cuDNN"),
+            replacing_packages(install, overlapping)};
+  append(plan.actions, afterwards.actions);
+  return plan;
 }
 
-Strings pinned_arguments(const Context& context, const Package& wheel) {
-  Strings arguments{text("{}=={}", wheel.name, wheel.version)};
-  const auto& own = context.target.package().gpu_package;
-  if (own && own->name == wheel.name) append(arguments, index_options(context.target));
-  return arguments;
+Plan installing(const Context& context, std::string summary, std::vector<PackageSpec> packages) {
+  return {
+      std::move(summary),
+      {Install{destination_of(context.machine, context.target.package()), std::move(packages)}}};
 }
 
-Fix reinstall_fix(const Context& context, const Package& package) {
-  std::string command = "sudo apt-get install --reinstall " + quote(context.shell, package.name);
-  if (package.is_wheel()) {
-    command = reinstall_wheels(context, package.home, pinned_arguments(context, package));
+Plan reinstall_fix(const Context& context, const Package& package) {
+  const Destination into = destination_of(context.machine, package);
+  const PackageSpec wanted = as_installed(context, package);
+  // conda may know a wheel by another name, and a snapshot keeps no address.
+  const auto is_it = [&](const Package& each) { return each.name == conda_name_of(package.name); };
+  if ((wanted.source && wanted.source->url.empty()) ||
+      (into.kind == Kind::conda &&
+       !any_where(conda_packages_in(context.machine, into.home), is_it))) {
+    return download_advice(text("Install {} again, from where it came.", package.name));
   }
-  if (package.manager == Installer::conda) {
-    command = install_with_conda(context, package.home,
-                                 {text("{}={}", package.name, package.version)}, true);
-  }
-  return download_fix(channel_of(package), text("Reinstall {}.", package.name), command);
+  return {text("Reinstall {}.", package.name), {Reinstall{into, {wanted}}}};
 }
 
-Fix untangle_fix(const Context& context, const std::vector<Package>& packages,
-                 const Package& kept) {
-  if (!kept.is_wheel()) return reinstall_fix(context, kept);
+Plan untangle_fix(const Context& context, const std::vector<Package>& packages,
+                  const Package& kept) {
+  Plan plan = reinstall_fix(context, kept);
+  if (!kept.is_wheel() || plan.empty()) return plan;
+  Reinstall again = plan.all<Reinstall>().front();
   Strings names;
   for (const Package& package : packages) add_once(names, package.name);
-  Fix fix = reinstall_fix(context, kept);
-  fix.summary = text("Remove {}, then install only {}.", prose_list(names), kept.name);
+  plan.summary = text("Remove {}, then install only {}.", prose_list(names), kept.name);
   std::erase(names, kept.name);
+
+  // What overwrote one of NVIDIA's wheels has overwritten the others of that CUDA too.
+  const int cuda = fits_pattern(kept.name, "nvidia-*-cu??")
+                       ? parse_int(kept.name.substr(kept.name.size() - 2)).value_or(0)
+                       : 0;
+  const std::vector<Package> wheels = wheels_in(context.machine, kept.home);
+  for (const std::string& name :
+       cuda > 0 ? overlapping_wheels_in(context.machine, kept.home, cuda) : Strings{}) {
+    const Package* twin = first_where(
+        wheels, [&](const Package& each) { return each.name == twin_for_cuda(name, cuda); });
+    if (twin == nullptr || contains(names, name)) continue;
+    names.push_back(name);
+    add_once(again.packages, as_installed(context, *twin));
+  }
   // The first install shows that the download works, before anything is removed.
-  fix.command = in_a_row(context.shell, {fix.command,
-                                         text("{} {}", pip_command(context, kept.home, "uninstall"),
-                                              command_line(context.shell, names)),
-                                         fix.command});
-  return fix;
+  plan.actions = {again, Remove{again.into, names}, again};
+  return plan;
 }
 
-Fix host_library_fix(const Context& context, const std::string& soname, const std::string& near) {
+Plan host_library_fix(const Context& context, const std::string& soname, const std::string& near) {
+  const Machine& machine = context.machine;
   const PythonPackage& install = context.target.package();
   if (const Requirement* wheel = requirement_holding(install, soname)) {
-    return download_fix({Installer::pip},
-                        text("Install {}, which {} asks for.", wheel->name, install.title()),
-                        reinstall_wheels(context, install.site, {wheel->name + wheel->specifier}));
+    return {text("Install {}, which {} asks for.", wheel->name, install.title()),
+            {Reinstall{destination_of(machine, install), {as_required(*wheel)}}}};
   }
   if (const WindowsLibrary* dll = first_where(windows_libraries, [&](const WindowsLibrary& each) {
         return fits_any(soname, each.names);
       })) {
-    return {std::string(dll->remedy), std::string(dll->command), !dll->command.empty(), true, ""};
+    Plan plan = download_advice(std::string(dll->remedy));
+    if (!dll->command.empty()) plan.actions = {as_root(dll->command)};
+    return plan;
   }
   const HostLibrary* row =
       first_where(host_libraries, [&](const HostLibrary& each) { return each.soname == soname; });
-  const std::string prefix =
-      near.empty() ? ""
-                   : conda_prefix_holding(context.machine, context.machine.files.real_path(near));
-  const Channel channel = prefix.empty() || !site_holding(near).empty()
-                              ? Channel{system_manager(context.machine)}
-                              : Channel{Installer::conda, prefix};
-  if (row == nullptr || channel.manager == Installer::other) {
+  const std::string conda = near.empty() || !site_holding(near).empty()
+                                ? ""
+                                : conda_prefix_holding(machine, machine.files.real_path(near));
+  if (row == nullptr || (conda.empty() && system_manager(machine) == Installer::other)) {
     return advice(text("Install the package that has {}.", soname));
   }
-  const std::string name(channel.manager == Installer::conda ? row->conda
-                         : channel.manager == Installer::apt ? row->apt
-                                                             : row->dnf);
-  return download_fix(channel, text("Install the newest {}.", name),
-                      install_command(context, channel, {name}));
+  const std::string name(!conda.empty()                              ? row->conda
+                         : system_manager(machine) == Installer::apt ? row->apt
+                                                                     : row->dnf);
+  return {text("Install the newest {}.", name),
+          {Install{{conda.empty() ? Kind::system : Kind::conda, conda}, {{name}}}}};
 }
 
 std::string describe(const Package& package) {
@@ -399,7 +401,7 @@ std::string describe(const Package& package) {
               package.name, package.version.empty() ? "" : " ", package.version);
 }
 
-Fix upgrade_fix(const Context& context, const Resolved& resolved, Version least) {
+Plan upgrade_fix(const Context& context, const Resolved& resolved, Version least) {
   const Need need{resolved.need.library, least};
   const Strings sonames = names_for(need, context.found.cuda, context.machine.platform());
   if (sonames.empty()) {

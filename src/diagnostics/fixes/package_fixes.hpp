@@ -11,23 +11,24 @@ namespace cuload::impl {
 
 /// Installs the libraries, and puts them where the target's loader looks. `replacing` is the file
 /// that they are to take the place of, or an empty string.
-Fix install_fix(const Context& context, const std::vector<WantedLibrary>& libraries,
-                const std::string& replacing = "");
+Plan install_fix(const Context& context, const std::vector<WantedLibrary>& libraries,
+                 const std::string& replacing = "");
 
 /// Replaces the copy that was found with release `least` or a newer one.
-Fix upgrade_fix(const Context& context, const Resolved& resolved, Version least);
+Plan upgrade_fix(const Context& context, const Resolved& resolved, Version least);
 
-/// Returns pip's arguments for just the release that is installed.
-Strings pinned_arguments(const Context& context, const Package& wheel);
+/// Installs packages beside the target's own.
+Plan installing(const Context& context, std::string summary, std::vector<PackageSpec> packages);
 
 /// Writes a package's files again.
-Fix reinstall_fix(const Context& context, const Package& package);
+Plan reinstall_fix(const Context& context, const Package& package);
 
 /// Removes packages that overlap, all of them, and installs the one to keep.
-Fix untangle_fix(const Context& context, const std::vector<Package>& packages, const Package& kept);
+Plan untangle_fix(const Context& context, const std::vector<Package>& packages,
+                  const Package& kept);
 
 /// Installs or upgrades a library of the system, such as zlib, for the file that needs it.
-Fix host_library_fix(const Context& context, const std::string& soname, const std::string& near);
+Plan host_library_fix(const Context& context, const std::string& soname, const std::string& near);
 
 /// "pip package nvidia-cudnn-cu12 9.10.2.21"
 std::string describe(const Package& package);

@@ -10,16 +10,20 @@ bool is_closed_to_user(const Machine& machine);
 
 /// Returns a fix of the kernel's module, its nodes or its services. `task` has no full stop. Where
 /// the user does not own the machine, it says whom to ask.
-Fix kernel_fix(const Machine& machine, const std::string& task, const std::string& command,
-               bool reboots = false);
+Plan kernel_fix(const Machine& machine, const std::string& task, std::vector<Action> actions = {},
+                bool reboots = false);
 
 /// The same, for a fix that installs the driver or replaces it.
-Fix driver_change_fix(const Machine& machine, const std::string& task, const std::string& command);
+Plan driver_change_fix(const Machine& machine, const std::string& task,
+                       std::vector<Action> actions = {});
 
 /// Returns how this place is asked for that many GPUs, or an empty string.
 std::string gpu_request(const Machine& machine, int gpus);
 
-/// Rewrites the commands that cannot run here, and adds what the place knows of libraries.
-void fit_to_place(const Machine& machine, Finding& finding);
+/// Adds how this place sets the search path, where that is not as elsewhere.
+std::string with_path_hint(const Machine& machine, const std::string& summary);
+
+/// Marks the plans that the user cannot run here, and adds what the place knows of libraries.
+void fit_to_place(const Machine& machine, Diagnosis& diagnosis);
 
 }  // namespace cuload::impl

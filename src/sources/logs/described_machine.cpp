@@ -1,10 +1,9 @@
 #include "sources/logs/described_machine.hpp"
 
 #include "catalog/gpu_names.hpp"
+#include "catalog/published_builds.hpp"
 #include "catalog/releases.hpp"
 #include "diagnostics/diagnose.hpp"
-#include "diagnostics/fixes/fitting_builds.hpp"
-#include "diagnostics/rules/gpu/gpu_kinds.hpp"
 #include "sources/assumed_gpu.hpp"
 #include "sources/logs/messages.hpp"
 #include "support/lists.hpp"
@@ -26,12 +25,6 @@ const LoggedPackage* package_of(const LoggedMachine& logged, const Framework& fr
 /// Returns "cu121torch2.4" for "2.6.3+cu121torch2.4".
 std::string local_part(const std::string& version) {
   return has_text(version, "+") ? version.substr(version.find('+') + 1) : "";
-}
-
-Version cuda_in_version(const std::string& version) {
-  const std::string local = local_part(version);
-  const std::string tag = local.substr(0, local.find_first_not_of("cu0123456789"));
-  return tag.starts_with("cu") ? decode_flavour("+" + tag).value_or(Flavour{}).cuda : Version{};
 }
 
 void put_hardware(const LogReading& reading, Machine& machine) {
@@ -60,37 +53,24 @@ void put_hardware(const LogReading& reading, Machine& machine) {
       path_in(machine.is_windows() ? machine.host.windows.system_folder : "/usr/lib", name), name);
 }
 
-/// Lays out the records and version files from which a framework's target is read.
-void put_frameworks(const LogReading& reading, Machine& machine) {
+void list_packages(const LogReading& reading, Machine& machine) {
   const LoggedMachine& logged = reading.machine;
   const std::string site = text("{}/lib/python{}/site-packages", machine.is_windows() ? "C:" : "",
                                 Version{logged.python.major, logged.python.minor}.str());
-  Strings records;
-  for (const LoggedPackage& package : logged.packages) {
-    records.push_back(
-        text("{}-{}.dist-info", replace_all(package.name, "-", "_"), package.version));
-  }
-  machine.files.assume_folder(site, records);
+  machine.files.assume_folder(site, {});
   machine.variables.set("PYTHONPATH", site);
-  for (const std::string& name : framework_names()) {
-    const Framework& framework = *find_framework(name);
-    const LoggedPackage* package = package_of(logged, framework);
-    if (package == nullptr) continue;
-    const bool lacks_cuda = (name == "torch" && logged.torch_cuda && !logged.torch_cuda->known()) ||
-                            local_part(package->version).starts_with("cpu");
-    const Version cuda = stated_cuda(reading, &framework);
-    machine.files.assume_file(path_in(site, words(framework.version_files).front()),
-                              lacks_cuda     ? text("{} = None", framework.cuda_key)
-                              : cuda.known() ? text("{} = {}", framework.cuda_key, cuda.str())
-                                             : "");
+  for (const LoggedPackage& package : logged.packages) {
+    const Framework* framework = find_framework(package.name);
+    const bool is_torch_for_cpu =
+        package.name == "torch" && logged.torch_cuda && !logged.torch_cuda->known();
+    machine.packages.add(
+        {.manager = package.by_conda ? Installer::conda : Installer::pip,
+         .name = package.name,
+         .version = package.version,
+         .home = site,
+         .listed = Listing{framework != nullptr ? stated_cuda(reading, framework) : Version{},
+                           is_torch_for_cpu}});
   }
-}
-
-/// A maker that has an index of its own builds one release for several CUDAs.
-bool has_one_cuda_for_a_release(const Framework& framework) {
-  return !any_where(all_builds(), [&](const Build& each) {
-    return each.framework == framework.name && has_text(each.source->pip_arguments, " ");
-  });
 }
 
 std::vector<Target> described_targets(const LogReading& reading, const Machine& machine) {
@@ -103,108 +83,13 @@ std::vector<Target> described_targets(const LogReading& reading, const Machine& 
   const bool any_has_cuda =
       any_where(targets, [](const Target& each) { return each.package().has_cuda; });
   std::erase_if(targets, [&](const Target& each) {
-    const std::string build =
-        local_part(package_of(reading.machine, *each.package().framework)->version);
-    return fits_any(build, "rocm* xpu*") ||
+    const LoggedPackage* package = package_of(reading.machine, *each.package().framework);
+    return package == nullptr || fits_any(local_part(package->version), "rocm* xpu*") ||
            (has_named ? !is_named(each) : any_has_cuda && !each.package().has_cuda);
   });
-  for (Target& target : targets) {
-    auto& install = std::get<PythonPackage>(target.subject);
-    install.by_conda = package_of(reading.machine, *install.framework)->by_conda;
-    install.steps = [](const Machine&, const Target&) { return std::vector<Step>{}; };
-    if (install.by_conda || !has_one_cuda_for_a_release(*install.framework)) {
-      target.cuda = stated_cuda(reading, install.framework);
-    }
-  }
   if (targets.empty()) targets = {{StatedNeeds{true}, reading.version_of(runtime_version_label)}};
   return targets;
 }
-
-/// Without the files, the table of builds says which GPUs a framework has code for.
-Diagnoses no_code_in_build(const Context& context) {
-  const PythonPackage& install = context.target.package();
-  const Version cuda = context.target.cuda;
-  const Build* listed = first_where(all_builds(), [&](const Build& each) {
-    return each.framework == install.framework->name && each.cuda == cuda &&
-           each.release.major == install.version.major &&
-           each.release.minor == install.version.minor;
-  });
-  // Builds that the table lacks may have PTX, except for those of a maker's own index.
-  if (!cuda.known() || (listed == nullptr && has_one_cuda_for_a_release(*install.framework))) {
-    return {};
-  }
-  const Build build = listed != nullptr ? *listed : Build{"", {}, cuda, {}, "", 0, 0, nullptr};
-  for (const ObservedDevice* device : gpu_kinds(context.machine)) {
-    if (has_dropped(cuda, device->capability) || find_architecture(device->capability) == nullptr ||
-        misfit_of(build, {.capabilities = {device->capability}}).empty()) {
-      continue;
-    }
-    return {make_finding("gpu-unsupported",
-                         text("{}, and the published build of {} for CUDA {} has no code for it.",
-                              describe_gpu(context.machine, *device), install.title(), cuda.str()),
-                         {}, {other_cuda_fix(context, *device)})};
-  }
-  return {};
-}
-
-/// Returns the release of PyTorch that a package's version shows it to be made for, if it does.
-Version torch_meant_by(const Package& package) {
-  const Version own = package.number();
-  const std::string local = local_part(package.version);
-  if (const size_t at = local.find("torch"); at != std::string::npos) {
-    return leading_version(local.substr(at + std::string_view("torch").size()));
-  }
-  // Each had one release for each of PyTorch's, until they took up its stable interface.
-  constexpr int vision_ahead = 15;
-  constexpr Version last_in_step{2, 9};
-  const Version meant = package.name == "torchaudio" && own.major == 2 ? Version{2, own.minor}
-                        : package.name == "torchvision" && own.minor >= vision_ahead
-                            ? Version{2, own.minor - vision_ahead}
-                            : Version{};
-  return meant <= last_in_step ? meant : Version{};
-}
-
-/// Without the files, the versions say what the packages on top of PyTorch were built for.
-Diagnoses versions_disagree(const Context& context) {
-  const PythonPackage& install = context.target.package();
-  const Version torch{install.version.major, install.version.minor};
-  const Version cuda = context.target.cuda;
-  Diagnoses diagnoses;
-  const auto add = [&](Code code, const Package& package, const std::string& fault,
-                       const std::string& fix) {
-    diagnoses.emplace_back(make_finding(
-        code, text("{} {} {}.", package.name, package.version, fault), {}, {advice(fix)}));
-    diagnoses.back().finding.package = package.name;
-  };
-  if (install.framework->name != "torch" || !install.has_cuda) return {};
-  for (const Package& package : wheels_in(context.machine, install.site)) {
-    const Version meant = torch_meant_by(package);
-    const Version own_cuda = cuda_in_version(package.version);
-    const std::string replace =
-        text("Keep {}, and install the {} that was built for it{}.", install.title(), package.name,
-             cuda.known() ? " and for CUDA " + cuda.str() : "");
-    if (meant.minor >= 0 && Version{meant.major, meant.minor} != torch) {
-      add("built-for-other-framework", package,
-          text("was built for PyTorch {}, and this is {}", meant.str(), install.version.str()),
-          replace);
-    } else if (own_cuda.known() && cuda.known() && own_cuda.major != cuda.major) {
-      add("built-for-other-cuda", package,
-          text("was built for CUDA {}, and {} for CUDA {}", own_cuda.str(), install.title(),
-               cuda.str()),
-          replace);
-    } else if (package.name == "numpy" && package.number().major >= 2 && torch < Version{2, 3}) {
-      add("built-for-other-framework", package,
-          text("is too new for {}, which was built for NumPy 1", install.title()),
-          "Install a NumPy before 2, or PyTorch 2.3 or newer.");
-    }
-  }
-  return diagnoses;
-}
-
-constexpr Rule rules_of_versions[] = {
-    {.check = no_code_in_build, .about = Topic::package, .reads = Facts::hardware},
-    {.check = versions_disagree, .about = Topic::package, .reads = Facts::packages},
-};
 
 }  // namespace
 
@@ -238,25 +123,19 @@ std::vector<Finding> judge_described_machine(const LogReading& reading) {
   machine.known = static_cast<Facts>(static_cast<unsigned>(Facts::packages) |
                                      static_cast<unsigned>(Facts::hardware));
   put_hardware(reading, machine);
-  put_frameworks(reading, machine);
-  std::vector<Rule> rules(package_rules().begin(), package_rules().end());
-  append(rules, rules_of_versions);
+  list_packages(reading, machine);
 
-  std::vector<Finding> findings;
+  Diagnoses findings;
   for (const Target& target : described_targets(reading, machine)) {
-    const DiagnoseOptions options{.level = Level::files, .shell = user_shell(machine)};
-    for (Finding& finding : diagnose(machine, target, options, rules).report.findings) {
-      // The files that a rule speaks of here are only those laid out above.
-      std::erase_if(finding.evidence,
-                    [](const std::string& each) { return has_text(each, "files"); });
-      if (finding.severity != Severity::note && !any_where(findings, [&](const Finding& each) {
-            return each.summary == finding.summary;
-          })) {
-        findings.push_back(std::move(finding));
+    for (Diagnosis& each :
+         diagnose(machine, target, {.level = Level::files}, all_rules()).diagnoses) {
+      if (each.severity != Severity::note &&
+          !any_where(findings, [&](const Diagnosis& said) { return said.is_same(each); })) {
+        findings.push_back(std::move(each));
       }
     }
   }
-  return findings;
+  return {findings.begin(), findings.end()};
 }
 
 }  // namespace cuload::impl

@@ -10,7 +10,7 @@
 namespace cuload::impl {
 namespace {
 
-Finding explain_absence(const Machine& machine, const std::string& name, Shell shell) {
+Diagnosis explain_absence(const Machine& machine, const std::string& name) {
   const auto known = identify(name);
   const Platform& platform = machine.platform();
   Strings others;
@@ -21,42 +21,42 @@ Finding explain_absence(const Machine& machine, const std::string& name, Shell s
     if (platform.folded(file_name(copy.path)) != platform.folded(name)) {
       add_once(others, path_in(folder, loaded_name(machine, copy.path)));
     } else if (file_name(folder) != "stubs" && file_name(folder) != "compat") {
-      Change change = prepending(machine, {folder});
+      Plan change = prepending(machine, {folder});
       change.summary = text("Put that folder first in {}.", machine.path_variable());
-      return make_finding(
+      return make_diagnosis(
           "library-not-on-search-path",
           text("{} is installed in {}, where the loader does not look.", name, folder), {},
-          {change_fix(shell, machine, change)});
+          {change});
     }
   }
   if (others.empty()) {
-    return make_finding("library-not-installed", text("{} is not installed.", name), {},
-                        {advice(text("Install the package that has {}.", name))});
+    return make_diagnosis("library-not-installed", text("{} is not installed.", name), {},
+                          {advice(text("Install the package that has {}.", name))});
   }
   for (std::string& other : others) other.insert(0, "there is ");
   if (name.ends_with(".so")) {
-    return make_finding(
+    return make_diagnosis(
         "unversioned-name-missing", text("{} is asked for, and only versioned names exist.", name),
         others, {advice("Install the library's development package, which has that name.")});
   }
-  return make_finding("wrong-major-version",
-                      text("{} is needed, and only other releases are installed.", name), others,
-                      {advice(text("Install the release that has {}, or use a build of the program "
-                                   "for the release that is installed.",
-                                   name))});
+  return make_diagnosis(
+      "wrong-major-version", text("{} is needed, and only other releases are installed.", name),
+      others,
+      {advice(text("Install the release that has {}, or use a build of the program "
+                   "for the release that is installed.",
+                   name))});
 }
 
 }  // namespace
 
-std::optional<Finding> check_file_named(const Machine& machine, const std::string& name,
-                                        Shell shell) {
+std::optional<Diagnosis> check_file_named(const Machine& machine, const std::string& name) {
   const PredictedProcess process(machine);
   const Lookup lookup = process.find(name, std::nullopt);
   if (lookup.found()) return std::nullopt;
-  Finding finding = lookup.stopped
-                        ? make_finding("file-corrupt", process.fault_of(lookup).sentence() + ".",
-                                       {}, {advice("Reinstall the package that it belongs to.")})
-                        : explain_absence(machine, name, shell);
+  Diagnosis finding =
+      lookup.stopped ? make_diagnosis("file-corrupt", process.fault_of(lookup).sentence() + ".", {},
+                                      {advice("Reinstall the package that it belongs to.")})
+                     : explain_absence(machine, name);
   if (const auto known = identify(name)) finding.library = known->library->name;
   finding.looked_for = name;
   finding.searched = searched_places(machine, lookup.attempts, nullptr);

@@ -6,7 +6,6 @@
 namespace cuload::impl {
 
 /// Returns why the system's loader gets no usable file of this name, or nothing if it gets one.
-std::optional<Finding> check_file_named(const Machine& machine, const std::string& name,
-                                        Shell shell);
+std::optional<Diagnosis> check_file_named(const Machine& machine, const std::string& name);
 
 }  // namespace cuload::impl

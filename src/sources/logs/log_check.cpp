@@ -116,9 +116,9 @@ bool accounts_for(const Finding& finding, const LoggedError& error) {
 
 class LogChecker {
  public:
-  LogChecker(const Machine& machine, const LogReading& reading, const Request& asked, Shell shell,
-             const std::function<CheckResult(const LogCheck&)>& run)
-      : machine_(machine), reading_(reading), asked_(asked), shell_(shell), run_(run) {}
+  LogChecker(const Machine& machine, const LogReading& reading, const Request& asked,
+             const std::function<CheckResult(Request)>& run)
+      : machine_(machine), reading_(reading), asked_(asked), run_(run) {}
 
   LogCheckResult check() && {
     whole_.result.report.level = Level::files;
@@ -152,7 +152,7 @@ class LogChecker {
     if (auto fault = contains(all.causes, "container-runtime-missing")
                          ? container_runtime_fault(machine_)
                          : std::nullopt) {
-      add_finding(std::move(*fault));
+      add_finding(finished(machine_, std::move(*fault), asked_));
       whole_.is_shown = true;
       return true;
     }
@@ -177,12 +177,14 @@ class LogChecker {
                      [&](const Finding& each) { return accounts_for(each, error); });
   }
 
-  [[nodiscard]] LogCheck check_of(const LoggedError& error) const {
-    LogCheck check{asked_, error.needs, names_of(error.needs)};
-    if (!error.concerns_gpu && !asked_.gpus) check.request.gpus = 0;
+  [[nodiscard]] Request check_of(const LoggedError& error) const {
+    Request check = asked_;
+    check.required = error.needs;
+    check.only = names_of(error.needs);
+    if (!error.concerns_gpu && !asked_.gpus) check.gpus = 0;
     // Where the log names no library, any of the target's may be meant.
     if (error.needs.empty() && !error.concerns_gpu) check.only.reset();
-    if (!is_trusted(error.site) || !is_trusted(error.binary)) check.default_level = Level::files;
+    if (!is_trusted(error.site) || !is_trusted(error.binary)) check.usual_level = Level::files;
     return check;
   }
 
@@ -194,9 +196,9 @@ class LogChecker {
             (entry.node.owner == 0 || entry.node.owner == machine_.host.identity.user));
   }
 
-  std::optional<CheckResult> try_target(LogCheck check, const std::string& target) const {
-    check.request.target = target;
-    check.request.loader.clear();
+  std::optional<CheckResult> try_target(Request check, const std::string& target) const {
+    check.target = target;
+    check.loader.clear();
     try {
       return run_(check);
     } catch (const std::invalid_argument&) {
@@ -206,21 +208,21 @@ class LogChecker {
 
   /// Triton and the frameworks other than PyTorch compile without nvcc.
   [[nodiscard]] std::optional<CheckResult> check_build(const LoggedError& error) const {
-    LogCheck check = check_of(error);
+    Request check = check_of(error);
     if (error.package == "triton") return try_target(check, error.package);
     if (error.framework != nullptr && error.framework->name != "torch") return std::nullopt;
-    check.request.builds = true;
+    check.builds = true;
     return try_target(check, "");
   }
 
   /// Checks what the user names, else the program, the package or the framework that the log does.
   [[nodiscard]] std::optional<CheckResult> check_named_target(const LoggedError& error) const {
-    LogCheck check = check_of(error);
+    Request check = check_of(error);
     if (asked_.states_needs()) return run_(check);
     if (is_of_build(error)) return check_build(error);
     if (contains(error.causes, "container-runtime-missing")) return std::nullopt;
     const bool is_extension = !error.package.empty() && !is_framework_package(error.package);
-    LogCheck whole = check;
+    Request whole = check;
     whole.only.reset();
     if (site_holding(error.binary).empty() && machine_.files.is_file(error.binary)) {
       if (auto result = try_target(whole, error.binary)) return result;
@@ -244,14 +246,14 @@ class LogChecker {
   /// Checks the log's libraries, as the system's loader finds them, and the GPUs.
   [[nodiscard]] std::optional<CheckResult> check_libraries(const LoggedError& error) const {
     if (error.needs.empty() && !error.concerns_gpu) return std::nullopt;
-    LogCheck check = check_of(error);
-    Request& request = check.request;
+    Request check = check_of(error);
+
     const std::string cuda = Version{reading_.version_of(runtime_version_label).major}.str();
     if (error.needs.empty() && cuda.empty()) return run_(check);
-    request.loader = "system";
-    request.needs = error.needs.empty() ? Strings{"cudart"} : spellings_of(error.needs);
-    request.cuda = hold_together(request.needs, cuda) ? cuda : "";
-    if (!hold_together(request.needs, request.cuda)) request.needs = names_of(error.needs);
+    check.loader = "system";
+    check.needs = error.needs.empty() ? Strings{"cudart"} : spellings_of(error.needs);
+    check.cuda = hold_together(check.needs, cuda) ? cuda : "";
+    if (!hold_together(check.needs, check.cuda)) check.needs = names_of(error.needs);
     return run_(check);
   }
 
@@ -279,10 +281,10 @@ class LogChecker {
         fits_any(lower(name), machine_.is_windows() ? "cu*.dll nv*.dll npp*.dll zlibwapi.dll"
                                                     : "libcu* libn* libz.* libgomp.*");
     if (!is_common || logged_kind_of(name) == nullptr) return false;
-    std::optional<Finding> finding = check_file_named(machine_, name, shell_);
+    std::optional<Diagnosis> finding = check_file_named(machine_, name);
     if (finding && !(has_own_search && has_code(*finding, "library-not-on-search-path"))) {
       whole_.is_shown = true;
-      add_finding(std::move(*finding));
+      add_finding(finished(machine_, std::move(*finding), asked_));
     }
     if (whole_.result.report.target.empty() && !has_report_) whole_.result.report.target = name;
     return true;
@@ -323,8 +325,8 @@ class LogChecker {
   const Machine& machine_;
   const LogReading& reading_;
   const Request& asked_;
-  Shell shell_;
-  const std::function<CheckResult(const LogCheck&)>& run_;
+
+  const std::function<CheckResult(Request)>& run_;
   bool has_report_ = false;
   LogCheckResult whole_;
 };
@@ -371,9 +373,8 @@ std::string sign_of_other_machine(const Machine& machine, const LogReading& read
 }
 
 LogCheckResult check_for_log(const Machine& machine, const LogReading& reading,
-                             const Request& asked, Shell shell,
-                             const std::function<CheckResult(const LogCheck&)>& run) {
-  return LogChecker(machine, reading, asked, shell, run).check();
+                             const Request& asked, const std::function<CheckResult(Request)>& run) {
+  return LogChecker(machine, reading, asked, run).check();
 }
 
 }  // namespace cuload::impl

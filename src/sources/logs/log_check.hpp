@@ -3,19 +3,11 @@
 
 #include <functional>
 
-#include "diagnostics/diagnose.hpp"
+#include "check/check.hpp"
 #include "sources/logs/log_reader.hpp"
 #include "targets/request.hpp"
 
 namespace cuload::impl {
-
-/// One run of the rules.
-struct LogCheck {
-  Request request;
-  std::vector<Need> required{};  ///< What the log shows that a framework opens.
-  std::optional<Strings> only{};
-  Level default_level = Level::compute;
-};
 
 struct LogCheckResult {
   CheckResult result;
@@ -32,7 +24,6 @@ std::string sign_of_other_machine(const Machine& machine, const LogReading& read
 
 /// `run` throws std::invalid_argument for a target that is not there.
 LogCheckResult check_for_log(const Machine& machine, const LogReading& reading,
-                             const Request& asked, Shell shell,
-                             const std::function<CheckResult(const LogCheck&)>& run);
+                             const Request& asked, const std::function<CheckResult(Request)>& run);
 
 }  // namespace cuload::impl

@@ -136,7 +136,7 @@ class TextJudge {
   [[nodiscard]] LogVerdict::Cause cause_of(const std::string& code) const {
     const FindingKind& kind = *find_finding_kind(code);
     Finding finding = make_finding(Code(kind), for_its_system(kind.meaning), {},
-                                   {advice(for_its_system(kind.remedy))});
+                                   {fix_in_words(for_its_system(kind.remedy))});
     return {std::move(finding), for_its_system(sign_of(code))};
   }
 
@@ -167,7 +167,7 @@ class TextJudge {
     }
     if (is_extension_package(error.package)) finding.package = error.package;
     if (!error.advice.empty()) {
-      finding.fixes.insert(finding.fixes.begin(), advice(std::string(error.advice)));
+      finding.fixes.insert(finding.fixes.begin(), fix_in_words(std::string(error.advice)));
     }
   }
 

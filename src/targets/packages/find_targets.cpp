@@ -46,6 +46,7 @@ FoundTargets choose_frameworks(std::vector<Target> all) {
     const PythonPackage& package = target.package();
     const bool is_a_choice =
         any_has_cuda && !package.has_cuda && !(package.cpu_package && package.gpu_package);
+    std::get<PythonPackage>(target.subject).is_set_aside = is_a_choice;
     (is_a_choice ? found.unjudged : found.judged).push_back(std::move(target));
   }
   return found;
@@ -177,7 +178,7 @@ Target installed_target(const Machine& machine, const std::string& what) {
       framework != nullptr ? "" : text(" A path needs a slash, as in ./{}.", printable(what))));
 }
 
-FoundTargets find_targets(const Machine& machine, const Request& request, StatedNeeds usual) {
+FoundTargets find_targets(const Machine& machine, const Request& request) {
   FoundTargets found;
   const bool names_environment =
       is_path(machine, request.target) &&
@@ -204,8 +205,8 @@ FoundTargets find_targets(const Machine& machine, const Request& request, Stated
   }
   if (found.judged.empty()) {
     found.judged = {stated_target(request.needs, request.cuda)};
-    found.judged.front().subject =
-        request.loader.empty() ? usual : StatedNeeds{request.loader == "system"};
+    found.judged.front().subject = StatedNeeds{request.loader.empty() ? request.usually_by_system
+                                                                      : request.loader == "system"};
   } else if (!request.needs.empty()) {
     for (Target& target : found.judged) add_stated_needs(machine, request.needs, target);
   }

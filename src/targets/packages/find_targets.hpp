@@ -19,8 +19,8 @@ struct FoundTargets {
 };
 
 /// Returns what the request names, else the environment's frameworks, else the default needs.
-/// `usual` says whose loader looks for stated needs if the request does not.
-FoundTargets find_targets(const Machine& machine, const Request& request, StatedNeeds usual);
+
+FoundTargets find_targets(const Machine& machine, const Request& request);
 
 /// Returns the interpreter that the request means if that is not the active one, else an empty
 /// string. It is that of the file or folder which the request names, or the project's where the

@@ -1,6 +1,6 @@
 #include "targets/packages/framework_target.hpp"
 
-#include "catalog/builds.hpp"
+#include "catalog/published_builds.hpp"
 #include "machine/patterns.hpp"
 #include "machine/python.hpp"
 #include "search/process.hpp"
@@ -67,7 +67,7 @@ class InstallReader {
  public:
   InstallReader(const Machine& machine, const Framework& framework, const std::string& site,
                 const std::string& version_file)
-      : framework_(framework) {
+      : framework_(framework), platform_(wheel_platform(machine)) {
     const std::string& versions = machine.files.contents(version_file);
     const std::string build_file = first_file_matching(machine, framework.build_file, site);
     build_ = framework.build_file.empty() ? versions : machine.files.contents(build_file);
@@ -135,11 +135,10 @@ class InstallReader {
   /// What the table has for this series on PyPI, where the files are silent.
   [[nodiscard]] Flavour listed() const {
     const Version version = target_.package().version;
-    const Build* build = first_where(all_builds(), [&](const Build& each) {
-      return each.framework == framework_.name && each.release.major == version.major &&
-             each.release.minor == version.minor &&
-             (target_.cuda.known() ? each.cuda.major == target_.cuda.major
-                                   : !has_text(each.source->pip_arguments, " "));
+    const PublishedBuild* build = first_where(published_builds(), [&](const PublishedBuild& each) {
+      return each.framework == framework_.name && each.platform == platform_ &&
+             each.release.major == version.major && each.release.minor == version.minor &&
+             (target_.cuda.known() ? each.cuda.major == target_.cuda.major : each.index.empty());
     });
     return build != nullptr ? Flavour{build->cuda, {build->cudnn.major}} : Flavour{};
   }
@@ -172,13 +171,50 @@ class InstallReader {
   }
 
   const Framework& framework_;
+  std::string platform_;
   std::string build_;
   Target target_{PythonPackage{}};
   BinaryFacts binaries_;
 };
 
+/// Returns the framework as the machine's list of packages has it, if that has it in this folder.
+std::optional<Target> read_listed(const Machine& machine, const Framework& row,
+                                  const std::string& site) {
+  if (machine.packages.is_as_on_disk()) return std::nullopt;
+  PythonPackage install{.framework = &row, .site = site, .is_listed = true};
+  std::optional<Package> listed;
+  for (const Package& wheel : wheels_in(machine, site)) {
+    const bool is_gpu_package = fits_any(wheel.name, row.gpu_packages);
+    if (is_gpu_package) install.gpu_package = wheel;
+    if (fits_any(wheel.name, row.cpu_packages)) install.cpu_package = wheel;
+    // A plan names JAX, and not the plugin that comes with it.
+    if (wheel.listed && (is_gpu_package || (!listed && (wheel.name == row.name ||
+                                                        fits_any(wheel.name, row.cpu_packages))))) {
+      listed = wheel;
+    }
+  }
+  if (!listed) return std::nullopt;
+
+  Version cuda = listed->listed->cuda;
+  if (!cuda.known()) cuda = decode_flavour(listed->version).value_or(Flavour{}).cuda;
+  install.version = listed->number();
+  install.by_conda = listed->manager == Installer::conda;
+  install.has_cuda = !listed->listed->is_for_cpu && !has_text(listed->version, "+cpu") &&
+                     (install.gpu_package || cuda.known() || install.by_conda);
+  install.steps = [](const Machine&, const Target&) { return std::vector<Step>{}; };
+  const PublishedBuild* build = first_where(published_builds(), [&](const PublishedBuild& each) {
+    return each.package == listed->name && each.version == listed->version &&
+           each.platform == wheel_platform(machine);
+  });
+  // A pasted list may leave out the end of a version, which tells one build from another.
+  if (!cuda.known() && build != nullptr && !install.by_conda && !has_builds_for_several_cudas(row))
+    cuda = build->cuda;
+  return Target{install, install.has_cuda ? cuda : Version{}};
+}
+
 std::optional<Target> read_install(const Machine& machine, std::string_view name) {
   for (const std::string& site : active_sites(machine)) {
+    if (auto listed = read_listed(machine, *find_framework(name), site)) return listed;
     for (const Framework& row : all_frameworks()) {
       const std::string file =
           row.name == name ? first_file_matching(machine, row.version_files, site) : "";
@@ -213,7 +249,8 @@ std::vector<Target> framework_targets(const Machine& machine) {
     for (const Target& other : targets) {
       const Requirement* held = other.package().requirement_for(cudnn);
       if (held != nullptr && &other != &target && other.package().site == target.package().site) {
-        std::get<PythonPackage>(target.subject).held_by_others.push_back(*held);
+        std::get<PythonPackage>(target.subject)
+            .held_by_others.push_back({*held, other.package().framework, other.package().title()});
       }
     }
   }
@@ -225,6 +262,12 @@ std::optional<Target> framework_target(const Machine& machine, std::string_view 
     if (target.package().framework->name == name) return std::move(target);
   }
   return std::nullopt;
+}
+
+bool has_builds_for_several_cudas(const Framework& framework) {
+  return any_where(published_builds(), [&](const PublishedBuild& each) {
+    return each.framework == framework.name && !each.index.empty();
+  });
 }
 
 Target requiring(Target target, const std::vector<Need>& opened) {

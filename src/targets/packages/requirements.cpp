@@ -30,6 +30,7 @@ Requirement read_requirement(const std::string& demand, const std::string& extra
 }  // namespace
 
 std::vector<Requirement> all_requirements(const Machine& machine, const Package& wheel) {
+  if (wheel.listed) return {};
   std::vector<Requirement> requirements;
   const std::string_view metadata =
       machine.files.contents(path_in(parent_of(wheel.record), "METADATA"));
@@ -64,6 +65,7 @@ std::vector<Requirement> nvidia_requirements(const Machine& machine, const Packa
 }
 
 bool is_condas(const Machine& machine, const Package& wheel) {
+  if (wheel.listed) return wheel.manager == Installer::conda;
   return trim(machine.files.contents(path_in(parent_of(wheel.record), "INSTALLER"))) == "conda";
 }
 

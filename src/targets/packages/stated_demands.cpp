@@ -2,7 +2,7 @@
 
 #include <stdexcept>
 
-#include "catalog/builds.hpp"
+#include "catalog/published_builds.hpp"
 #include "machine/python.hpp"
 #include "support/lists.hpp"
 #include "targets/packages/specifiers.hpp"

@@ -9,10 +9,9 @@
 
 namespace cuload::impl {
 
-FoundToolchain find_toolchain(const Machine& machine, const Request& request,
-                              const std::vector<Target>& judged,
-                              const std::vector<Target>& packages) {
-  FoundToolchain found{.is_asked = request.builds};
+std::vector<Target> find_toolchains(const Machine& machine, const Request& request,
+                                    const std::vector<Target>& judged,
+                                    const std::vector<Target>& packages) {
   const auto is_torch = [](const Target& each) {
     return each.package().has_cuda && each.package().framework->name == "torch";
   };
@@ -21,10 +20,12 @@ FoundToolchain find_toolchain(const Machine& machine, const Request& request,
   if (framework == nullptr) {
     framework = first_where(judged, [](const Target& each) { return each.package().has_cuda; });
   }
-  found.target = {Toolchain{by_torch, framework != nullptr ? framework->package().title() : ""},
-                  framework != nullptr ? framework->cuda : parse_cuda(request.cuda),
-                  {},
-                  judged.front().gpus};
+  const Target build{Toolchain{by_torch, framework != nullptr ? framework->package().title() : ""},
+                     framework != nullptr ? framework->cuda : parse_cuda(request.cuda),
+                     {},
+                     judged.front().gpus};
+  std::vector<Target> found;
+  if (request.builds) found.push_back(build);
 
   const bool names_file = is_path(machine, request.target) && machine.python.empty();
   if (names_file || (request.target.empty() && request.states_needs()) || !request.loader.empty()) {
@@ -55,7 +56,9 @@ FoundToolchain find_toolchain(const Machine& machine, const Request& request,
         (jit->if_requires.empty() || any_where(requirements, [&](const Requirement& each) {
            return fits_pattern(each.name, jit->if_requires);
          }))) {
-      found.packages.push_back({wheel, jit, wheel.name == subject});
+      found.emplace_back(build).subject =
+          Toolchain{true, std::get<Toolchain>(build.subject).framework, wheel, jit,
+                    request.builds || wheel.name == subject};
     }
   }
   return found;

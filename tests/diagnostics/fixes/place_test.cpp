@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "catch.hpp"
-#include "diagnostics/combine.hpp"
+#include "check/check.hpp"
 #include "world.hpp"
 
 namespace cuload::testing {
@@ -233,14 +233,16 @@ TEST_CASE("a host with only a driver is told first that the driver works") {
   PlacedWorld world("");
   world.target = stated_target({}, "");
   world.remove_cudnn();
-  Report report = world.report();
-  mention_working_driver(report);
+  const auto plain_check = [&] {
+    const Machine machine = world.machine();
+    return judge({machine, {.level = Level::load}, {{machine, world.target}}}).report;
+  };
+  Report report = plain_check();
   CHECK_OMITS(to_text(report), "--need cuda");
 
   world.remove("/usr/local");
   world.ldconfig({});
-  report = world.report();
-  mention_working_driver(report);
+  report = plain_check();
   CHECK(report.status == Status::fail);
   CHECK_SAYS(report.findings.at(0).summary, "The driver and the GPU work, and --need cuda");
 }

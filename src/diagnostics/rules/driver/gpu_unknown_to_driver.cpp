@@ -14,22 +14,26 @@ Diagnoses gpu_unknown_to_driver(const Context& context) {
     const Architecture* architecture = find_architecture(device.capability);
     if (architecture == nullptr) continue;
     const Version driver = kernel_module_version(context.machine);
+    const std::string pair = text("{} on {}", device.capability.str(), driver.str());
     if (const int last = last_driver_branch(device.capability); last != 0 && driver.major > last) {
-      return {make_finding("gpu-unsupported",
-                           text("Driver {} is newer than the last one for {} GPUs.", driver.str(),
-                                architecture->name),
-                           {},
-                           {advice(text("Keep such machines on the driver's branch {}.", last))},
-                           Severity::warning)};
+      return {about(
+          pair,
+          make_diagnosis("gpu-unsupported",
+                         text("Driver {} is newer than the last one for {} GPUs.", driver.str(),
+                              architecture->name),
+                         {}, {advice(text("Keep such machines on the driver's branch {}.", last))},
+                         Severity::warning))};
     }
     if (architecture->first_cuda <= cuda_of_driver(driver)) continue;
     const Toolkit* first = first_where(
         all_toolkits(), [&](const Toolkit& each) { return each.cuda >= architecture->first_cuda; });
-    return {make_finding(
-        "driver-too-old",
-        text("Driver {} is older than GPUs of compute capability {}, which came with CUDA {}.",
-             driver.str(), device.capability.str(), architecture->first_cuda.str()),
-        {}, {newer_driver_fix(context, first->driver)})};
+    return {about(
+        pair,
+        make_diagnosis(
+            "driver-too-old",
+            text("Driver {} is older than GPUs of compute capability {}, which came with CUDA {}.",
+                 driver.str(), device.capability.str(), architecture->first_cuda.str()),
+            {}, {newer_driver_fix(context, first->driver)}))};
   }
   return {};
 }

@@ -9,11 +9,13 @@ Diagnoses newer_runtime(const Context& context) {
   if (runtime.major < 11 || supported.major != runtime.major || runtime.minor <= supported.minor) {
     return {};
   }
-  return {make_finding("runtime-newer-than-driver",
-                       text("CUDA {} runs on this driver for CUDA {} through minor-version "
-                            "compatibility. Only its PTX and its newest calls need a newer one.",
-                            runtime.str(), supported.str()),
-                       {}, {}, Severity::note)};
+  return {about(
+      text("{} on {}", runtime.str(), supported.str()),
+      make_diagnosis("runtime-newer-than-driver",
+                     text("CUDA {} runs on this driver for CUDA {} through minor-version "
+                          "compatibility. Only its PTX and its newest calls need a newer one.",
+                          runtime.str(), supported.str()),
+                     {}, {}, Severity::note))};
 }
 
 }  // namespace cuload::impl

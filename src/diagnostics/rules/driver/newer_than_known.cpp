@@ -21,10 +21,11 @@ Diagnoses newer_than_known(const Context& context) {
     }
   }
   if (unknown.empty()) return {};
-  return {make_finding(
-      "newer-than-known",
-      text("cuload's tables end before {}, so less could be checked.", prose_list(unknown)), {}, {},
-      Severity::note)};
+  return {about(prose_list(unknown),
+                make_diagnosis("newer-than-known",
+                               text("cuload's tables end before {}, so less could be checked.",
+                                    prose_list(unknown)),
+                               {}, {}, Severity::note))};
 }
 
 }  // namespace cuload::impl

@@ -7,16 +7,16 @@
 namespace cuload::impl {
 namespace {
 
-Finding module_not_loaded(const Machine& machine, const PciGpu& gpu, const std::string& library) {
-  Finding finding =
-      make_finding("kernel-module-not-loaded",
-                   "The NVIDIA driver is installed, but its kernel module is not loaded.",
-                   {text("{} is there, and /sys/module/nvidia is not", library)});
+Diagnosis module_not_loaded(const Machine& machine, const PciGpu& gpu, const std::string& library) {
+  Diagnosis finding =
+      make_diagnosis("kernel-module-not-loaded",
+                     "The NVIDIA driver is installed, but its kernel module is not loaded.",
+                     {text("{} is there, and /sys/module/nvidia is not", library)});
   if (!gpu.driver.empty() && gpu.driver != "nvidia") {
     finding.evidence.push_back(text("the GPU at {} is held by {}", gpu.address, gpu.driver));
-    finding.fixes.push_back(kernel_fix(
+    finding.plans.push_back(kernel_fix(
         machine, text("Release the GPU from {}, which keeps it for a virtual machine", gpu.driver),
-        "", true));
+        {}, true));
     return finding;
   }
   if (has_secure_boot(machine)) {
@@ -25,14 +25,14 @@ Finding module_not_loaded(const Machine& machine, const PciGpu& gpu, const std::
     const std::string key = distribution_of(machine) == "ubuntu"
                                 ? "/var/lib/shim-signed/mok/MOK.der"
                                 : "/var/lib/dkms/mok.pub";
-    finding.fixes.push_back(
+    finding.plans.push_back(
         kernel_fix(machine, "Enrol the module's signing key, to be confirmed at the next start",
-                   "sudo mokutil --import " + key, true));
+                   {as_root("mokutil --import " + key)}, true));
   }
-  finding.fixes.push_back(kernel_fix(machine, "Load the module", "sudo modprobe nvidia"));
-  finding.fixes.push_back(
+  finding.plans.push_back(kernel_fix(machine, "Load the module", {as_root("modprobe nvidia")}));
+  finding.plans.push_back(
       kernel_fix(machine, "After a kernel upgrade, build it for the running kernel first",
-                 "sudo dkms autoinstall && sudo modprobe nvidia"));
+                 {as_root("dkms autoinstall"), as_root("modprobe nvidia")}));
   return finding;
 }
 
@@ -48,11 +48,11 @@ Diagnoses no_kernel_module(const Context& context) {
   }
   const std::string library = installed_driver(context);
   if (!library.empty()) return {module_not_loaded(machine, bus.gpus.front(), library)};
-  return {make_finding("driver-not-installed",
-                       "There is an NVIDIA GPU, but no NVIDIA driver is installed.",
-                       {text("the GPU is at {}; there is no kernel module and no libcuda.so.1",
-                             bus.gpus.front().address)},
-                       {install_driver_fix(machine)})};
+  return {make_diagnosis("driver-not-installed",
+                         "There is an NVIDIA GPU, but no NVIDIA driver is installed.",
+                         {text("the GPU is at {}; there is no kernel module and no libcuda.so.1",
+                               bus.gpus.front().address)},
+                         {install_driver_fix(machine)})};
 }
 
 }  // namespace cuload::impl

@@ -12,12 +12,12 @@ Diagnoses no_nodes(const Context& context) {
       kernel_gpus(machine).empty()) {
     return {};
   }
-  return {
-      make_finding("uvm-unavailable",
-                   "The kernel module is loaded, but the GPU's device nodes in /dev are missing.",
-                   {"cuInit returned " + describe_status("cuda", driver_status::no_device)},
-                   {kernel_fix(machine, "Make them",
-                               "sudo nvidia-modprobe -c=0 && sudo nvidia-modprobe -u -c=0")})};
+  return {make_diagnosis(
+      "uvm-unavailable",
+      "The kernel module is loaded, but the GPU's device nodes in /dev are missing.",
+      {"cuInit returned " + describe_status("cuda", driver_status::no_device)},
+      {kernel_fix(machine, "Make them",
+                  {as_root("nvidia-modprobe -c=0"), as_root("nvidia-modprobe -u -c=0")})})};
 }
 
 }  // namespace cuload::impl

@@ -18,7 +18,7 @@ Diagnoses no_ptx_compiler(const Context& context) {
       PredictedProcess(machine).find(name, {}).found()) {
     return {};
   }
-  return {make_finding(
+  return {make_diagnosis(
       "driver-incomplete",
       text("The driver's {} is missing, so code that comes as PTX cannot run.", name), {},
       {advice(text("Install the compute libraries of driver {} in full.",

@@ -13,13 +13,13 @@ Diagnoses no_uvm(const Context& context) {
     return {};
   }
   if (has_node && !machine.files.allows("/dev/nvidia-uvm", Access::read_write)) return {};
-  Fix fix = has_node
-                ? kernel_fix(machine, "Reload the module, which is often stuck after a suspend",
-                             "sudo rmmod nvidia_uvm && sudo modprobe nvidia_uvm")
-                : kernel_fix(machine, "Load the module and make its device node",
-                             "sudo nvidia-modprobe -u -c=0");
-  if (is_container(machine)) fix.summary += "; then restart the container.";
-  return {make_finding(
+  Plan fix = has_node
+                 ? kernel_fix(machine, "Reload the module, which is often stuck after a suspend",
+                              {as_root("rmmod nvidia_uvm"), as_root("modprobe nvidia_uvm")})
+                 : kernel_fix(machine, "Load the module and make its device node",
+                              {as_root("nvidia-modprobe -u -c=0")});
+  if (is_container(machine)) fix.summary += " Then restart the container.";
+  return {make_diagnosis(
       "uvm-unavailable",
       has_node ? "The driver cannot start, most likely because its nvidia-uvm module is stuck."
                : "/dev/nvidia-uvm is missing. CUDA needs it, although nvidia-smi does not.",

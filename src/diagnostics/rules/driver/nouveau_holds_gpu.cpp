@@ -16,15 +16,16 @@ Diagnoses nouveau_holds_gpu(const Context& context) {
       any_where(bus.gpus, [](const PciGpu& gpu) { return gpu.driver == "nvidia"; })) {
     return {};
   }
-  const Fix block = kernel_fix(
-      machine, "Block nouveau",
-      text("echo 'blacklist nouveau' | sudo tee /etc/modprobe.d/blacklist-nouveau.conf && sudo {}",
-           system_manager(machine) == Installer::apt ? "update-initramfs -u" : "dracut --force"),
-      true);
-  return {make_finding("nouveau-loaded",
-                       "The nouveau driver holds the GPU, and CUDA works only with NVIDIA's own.",
-                       {text("the GPU at {} is bound to nouveau", held->address)},
-                       {installed_driver(context).empty() ? install_driver_fix(machine) : block})};
+  const Plan block =
+      kernel_fix(machine, "Block nouveau",
+                 {WriteLines{"/etc/modprobe.d/blacklist-nouveau.conf", {"blacklist nouveau"}, true},
+                  as_root(system_manager(machine) == Installer::apt ? "update-initramfs -u"
+                                                                    : "dracut --force")},
+                 true);
+  return {make_diagnosis(
+      "nouveau-loaded", "The nouveau driver holds the GPU, and CUDA works only with NVIDIA's own.",
+      {text("the GPU at {} is bound to nouveau", held->address)},
+      {installed_driver(context).empty() ? install_driver_fix(machine) : block})};
 }
 
 }  // namespace cuload::impl

@@ -10,7 +10,7 @@ Diagnoses old_toolkit_on_wsl(const Context& context) {
       !is_container(machine)) {
     return {};
   }
-  return {make_finding(
+  return {make_diagnosis(
       "driver-incomplete",
       "This container most likely lacks libnvdxgdmal.so.1, which WSL's driver needs since 555.",
       {"cuInit returned " + describe_status("cuda", driver_status::not_found)},

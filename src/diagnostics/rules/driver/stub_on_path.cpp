@@ -16,12 +16,12 @@ Diagnoses stub_on_path(const Context& context) {
     if (!machine.files.is_file(path) || library_fault(machine, path)) continue;
     const auto fault = release_fault(machine, path, name, {&driver_library()}, {});
     if (!fault || fault->kind != FaultKind::stub) break;
-    const Change change = dropping(machine, machine.path_variable(), place.folder);
-    Finding finding =
-        make_finding("stub-library", fault->sentence() + ".",
-                     {text("on a machine with a GPU, {} puts it before the real driver",
-                           machine.path_variable())},
-                     {change_fix(context.shell, machine, change)}, Severity::warning);
+    const Plan change = dropping(machine, machine.path_variable(), place.folder);
+    Diagnosis finding =
+        make_diagnosis("stub-library", fault->sentence() + ".",
+                       {text("on a machine with a GPU, {} puts it before the real driver",
+                             machine.path_variable())},
+                       {by_hand(change)}, Severity::warning);
     finding.library = driver_library().name;
     return {finding};
   }

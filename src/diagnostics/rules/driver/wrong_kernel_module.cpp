@@ -11,7 +11,7 @@ Diagnoses wrong_kernel_module(const Context& context) {
       runs_open_module(machine).value_or(true) || !needs_open_module(machine)) {
     return {};
   }
-  return {make_finding(
+  return {make_diagnosis(
       "kernel-module-not-loaded",
       "NVIDIA's proprietary kernel module is loaded, and only the open one drives this GPU.",
       {"cuInit returned " + describe_status("cuda", driver_status::no_device)},

@@ -1,4 +1,4 @@
-#include "diagnostics/fixes/fitting_builds.hpp"
+#include "diagnostics/fixes/other_build.hpp"
 #include "diagnostics/rules/rule.hpp"
 
 namespace cuload::impl {
@@ -6,15 +6,15 @@ namespace cuload::impl {
 Diagnoses cpu_only_build(const Context& context) {
   const PythonPackage& install = context.target.package();
   if (install.has_cuda || (install.cpu_package && install.gpu_package)) return {};
-  const Fix general{
+  const Plan general = download_advice(
       install.by_conda
           ? text("Install conda's CUDA build of {}.", install.framework->title)
           : text("Replace it with a GPU build: run_check advise {} says what each needs.",
-                 install.framework->name),
-      "", false, true, ""};
-  return {make_finding("cpu-only-build", text("This {} was built without CUDA.", install.title()),
-                       {text("its files in {} name no CUDA", install.site)},
-                       {other_build_fix(context).value_or(general)})};
+                 install.framework->name));
+  return {make_diagnosis(
+      "cpu-only-build", text("This {} was built without CUDA.", install.title()),
+      install.is_listed ? Strings{} : Strings{text("its files in {} name no CUDA", install.site)},
+      other_build_or(context, general))};
 }
 
 }  // namespace cuload::impl

@@ -8,12 +8,11 @@ Diagnoses no_core(const Context& context) {
   if (!install.has_cuda || (!context.target.file().empty() && !install.lacks_version_file)) {
     return {};
   }
-  return {make_finding(
+  return {make_diagnosis(
       "package-files-missing",
       text("Files of {}'s own are missing from {}.", install.framework->title, install.site), {},
-      {install.gpu_package && !install.by_conda
-           ? reinstall_fix(context, *install.gpu_package)
-           : advice(text("Reinstall {}.", install.framework->title))})};
+      {install.gpu_package ? reinstall_fix(context, *install.gpu_package)
+                           : advice(text("Reinstall {}.", install.framework->title))})};
 }
 
 }  // namespace cuload::impl

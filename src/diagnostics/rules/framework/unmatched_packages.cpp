@@ -1,4 +1,4 @@
-#include "diagnostics/fixes/managers.hpp"
+#include "diagnostics/fixes/package_fixes.hpp"
 #include "diagnostics/rules/rule.hpp"
 
 namespace cuload::impl {
@@ -10,14 +10,14 @@ Diagnoses unmatched_packages(const Context& context) {
         other.number() == install.gpu_package->number()) {
       continue;
     }
-    const std::string matching = text("{}=={}", install.gpu_package->name, other.number().str());
-    return {make_finding(
+
+    return {make_diagnosis(
         "mixed-versions",
         text("{} {} works only with the same release of {}, and that is {}.",
              install.gpu_package->name, install.gpu_package->version, other.name, other.version),
         {},
-        {{"Install the matching release.", install_wheels(context, install.site, {matching}), false,
-          true, ""}})};
+        {installing(context, "Install the matching release.",
+                    {{install.gpu_package->name, other.number().str()}})})};
   }
   return {};
 }

@@ -13,7 +13,7 @@ bool mode_lets_user_in(const Node& node, const Identity& identity) {
   return (node.mode & wanted) == wanted;
 }
 
-Fix access_fix(const Context& context, const Node& node, const std::string& group) {
+Plan access_fix(const Context& context, const Node& node, const std::string& group) {
   const Machine& machine = context.machine;
   if (node.group == 0 || (node.mode & 060) != 060 ||
       contains(machine.host.identity.groups, node.group)) {
@@ -24,8 +24,8 @@ Fix access_fix(const Context& context, const Node& node, const std::string& grou
   if (is_container(machine) && !is_closed_to_user(machine)) {
     return advice(text("Start the container with --group-add {}.", node.group));
   }
-  return root_fix(text("Join the group {}, then log in again.", group),
-                  text("sudo usermod -aG {} \"$USER\"", quote(context.shell, group)));
+  return root_plan(text("Join the group {}, then log in again.", group),
+                   {Run{{"usermod", "-aG", group, std::string(the_user)}, true}});
 }
 
 }  // namespace
@@ -48,12 +48,12 @@ Diagnoses closed_nodes(const Context& context) {
   const Strings evidence{
       text("{} has mode {:o} and belongs to the group {}", closed.front(), node.mode, group)};
   if (!mode_lets_user_in(node, machine.host.identity)) {
-    return {make_finding("device-permission-denied",
-                         text("This user may not open {}.", prose_list(closed)), evidence,
-                         {access_fix(context, node, group)})};
+    return {make_diagnosis("device-permission-denied",
+                           text("This user may not open {}.", prose_list(closed)), evidence,
+                           {access_fix(context, node, group)})};
   }
   const std::string how = place_says(machine, &PlaceKind::if_refused);
-  return {make_finding(
+  return {make_diagnosis(
       "device-permission-denied",
       text("The device cgroup most likely keeps this process from {}, as the mode allows access.",
            prose_list(closed)),

@@ -12,9 +12,9 @@ Diagnoses container_without_gpu(const Context& context) {
       is_wsl(machine) ? "it runs under WSL, and has no driver from Windows"
                       : "the host's kernel module is loaded, and there is no /dev/nvidia0 here";
 
-  return {make_finding("container-without-gpu",
-                       "The host has an NVIDIA GPU, but this container was started without it.",
-                       {evidence}, {advice(place_says(machine, &PlaceKind::to_pass_in))})};
+  return {make_diagnosis("container-without-gpu",
+                         "The host has an NVIDIA GPU, but this container was started without it.",
+                         {evidence}, {advice(place_says(machine, &PlaceKind::to_pass_in))})};
 }
 
 }  // namespace cuload::impl

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "catalog/releases.hpp"
-#include "diagnostics/fixes/fitting_builds.hpp"
+#include "diagnostics/fixes/other_build.hpp"
 #include "diagnostics/fixes/versions.hpp"
 #include "support/lists.hpp"
 
@@ -26,18 +26,18 @@ std::string describe_gpu(const Machine& machine, const ObservedDevice& device) {
               device.capability.str());
 }
 
-Fix other_cuda_fix(const Context& context, const ObservedDevice& device) {
+Plans other_cuda_plans(const Context& context, const ObservedDevice& device) {
   const Architecture* architecture = find_architecture(device.capability);
-  if (auto other = other_build_fix(context)) return *other;
-  Fix fix{"Use a build that has code for this GPU.", "", false, true, ""};
-  if (architecture == nullptr) return fix;
+  if (Plans others = other_build_plans(context); !others.empty()) return others;
+  Plan fix = download_advice("Use a build that has code for this GPU.");
+  if (architecture == nullptr) return {fix};
   if (has_dropped(context.found.cuda, device.capability)) {
     fix.summary = text("Use a build for CUDA {0}; for wheels, those marked cu{0}.",
                        architecture->last_cuda.major);
   } else if (runtime_version(context) < architecture->first_cuda) {
     fix.summary = text("Use a build for CUDA {} or newer.", architecture->first_cuda.str());
   }
-  return fix;
+  return {fix};
 }
 
 void spare_unneeded_gpus(const Context& context, Diagnoses& diagnoses) {
@@ -45,7 +45,7 @@ void spare_unneeded_gpus(const Context& context, Diagnoses& diagnoses) {
   std::vector<Version> failed;
   for (const ObservedDevice& device : devices) {
     const auto fails_it = [&](const Diagnosis& each) {
-      return each.finding.device == device.index && each.finding.severity == Severity::error;
+      return each.device == device.index && each.severity == Severity::error;
     };
     if (has_dropped(context.found.cuda, device.capability) || any_where(diagnoses, fails_it)) {
       failed.push_back(device.capability);
@@ -55,8 +55,8 @@ void spare_unneeded_gpus(const Context& context, Diagnoses& diagnoses) {
       std::count_if(devices.begin(), devices.end(),
                     [&](const ObservedDevice& each) { return !contains(failed, each.capability); });
   for (Diagnosis& each : diagnoses) {
-    if (usable >= context.target.gpus && each.finding.device != devices.front().index) {
-      each.finding.severity = std::max(each.finding.severity, Severity::warning);
+    if (usable >= context.target.gpus && each.device != devices.front().index) {
+      each.severity = std::max(each.severity, Severity::warning);
     }
   }
 }

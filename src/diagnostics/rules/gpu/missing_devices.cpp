@@ -47,7 +47,7 @@ Diagnoses missing_devices(const Context& context) {
 
   const std::string request = gpu_request(machine, context.target.gpus);
   if (!restricted || (installed.size() < wanted && *visible > 0)) {
-    return {make_finding(
+    return {make_diagnosis(
         "too-few-gpus",
         text("{} needed, but only {} can be used.",
              wanted == 1 ? "One GPU is" : text("{} GPUs are", wanted), *visible),
@@ -56,24 +56,20 @@ Diagnoses missing_devices(const Context& context) {
             "{} If one has dropped out, the kernel log has its Xid error.",
             request.empty() ? "Ask the scheduler or the container runtime for more." : request))})};
   }
-  Diagnosis diagnosis{make_finding(
+  Diagnosis diagnosis = make_diagnosis(
       "devices-hidden",
       text("CUDA_VISIBLE_DEVICES is '{}', which leaves {} visible.", value,
            *visible == 0 ? "no GPU" : "only " + counted(static_cast<long long>(*visible), "GPU")),
       {"it takes a list of indices from 0, or of UUIDs, and ends at the first entry that is not "
-       "valid"})};
+       "valid"});
   if (!installed.empty()) {
-    diagnosis.finding.evidence.push_back(
-        text("the machine has {}", counted(std::ssize(installed), "GPU")));
+    diagnosis.evidence.push_back(text("the machine has {}", counted(std::ssize(installed), "GPU")));
   }
   if (place_is(machine, &PlaceKind::is_job)) {
     // The other GPUs belong to other jobs.
-    diagnosis.finding.fixes = {
-        advice("The scheduler sets it from what the job asked for. " + request)};
+    diagnosis.plans = {advice("The scheduler sets it from what the job asked for. " + request)};
   } else {
-    diagnosis.change = {"Unset it, to see every GPU.",
-                        {{Edit::Kind::unset, std::string(visible_devices)}}};
-    diagnosis.finding.fixes = {change_fix(context.shell, machine, diagnosis.change)};
+    diagnosis.plans = {unsetting("Unset it, to see every GPU.", std::string(visible_devices))};
   }
   return {diagnosis};
 }

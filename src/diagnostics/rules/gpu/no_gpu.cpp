@@ -18,7 +18,7 @@ Diagnoses no_gpu(const Context& context) {
         "Use a machine that has one. In a cloud or under a scheduler, ask for a GPU instance or "
         "node.";
   }
-  return {make_finding(
+  return {make_diagnosis(
       "no-gpu", "This machine has no NVIDIA GPU.", {evidence},
       {advice(request),
        advice("To check only the libraries, as in an image build, run run_check --gpus 0.")})};

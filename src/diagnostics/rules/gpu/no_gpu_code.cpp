@@ -32,7 +32,7 @@ class GpuJudge {
         architecture_(find_architecture(device.capability)),
         gpu_(describe_gpu(machine_, device)) {}
 
-  std::optional<Finding> result() && {
+  std::optional<Diagnosis> result() && {
     for (const Resolved& resolved : context_.found.libraries) {
       if (resolved.need.library->has_gpu_code && resolved.needed_directly &&
           !resolved.files.empty()) {
@@ -53,9 +53,11 @@ class GpuJudge {
   }
 
  private:
-  void consider(Finding finding, std::string_view library) {
+  void consider(Diagnosis finding, std::string_view library) {
     finding.library = library;
     finding.device = device_.index;
+    finding.subject = text("{} on {}", library.empty() ? context_.target.file() : library,
+                           device_.capability.str());
     if (!worst_ || finding.severity < worst_->severity) worst_ = std::move(finding);
   }
 
@@ -68,12 +70,12 @@ class GpuJudge {
     if (support != nullptr && device_.capability < support->least_capability) {
       const bool has_code =
           fit_of(machine_.binaries().gpu_code(witness), device_.capability, {}) == Fit::native;
-      Finding finding = make_finding("gpu-unsupported",
-                                     text("{}, and {} supports only {} and newer.", gpu_, title,
-                                          support->least_capability.str()),
-                                     {}, {}, has_code ? Severity::warning : Severity::error);
+      Diagnosis finding = make_diagnosis("gpu-unsupported",
+                                         text("{}, and {} supports only {} and newer.", gpu_, title,
+                                              support->least_capability.str()),
+                                         {}, {}, has_code ? Severity::warning : Severity::error);
       const Need older{resolved.need.library, {version.major}};
-      finding.fixes = {
+      finding.plans = {
           support->last_for_older_gpus.known()
               ? install_fix(context_, {{older, context_.found.cuda, resolved.names, ""}},
                             resolved.path)
@@ -85,9 +87,9 @@ class GpuJudge {
       consider(finding, resolved.need.library->name);
     } else if (support != nullptr && support->newest_capability_major > 0 &&
                device_.capability.major > support->newest_capability_major) {
-      consider(make_finding("gpu-unsupported",
-                            text("{}, which is newer than {} can run on.", gpu_, title), {},
-                            {other_cuda_fix(context_, device_)}),
+      consider(make_diagnosis("gpu-unsupported",
+                              text("{}, which is newer than {} can run on.", gpu_, title), {},
+                              other_cuda_plans(context_, device_)),
                resolved.need.library->name);
     }
     judge_code(witness, title, resolved.need.optional ? Severity::warning : Severity::error,
@@ -100,49 +102,51 @@ class GpuJudge {
     if (codes.empty()) return;
     const Version newest_ptx = ptx_of_driver(driver_cuda(context_));
     const Strings evidence{text("{} has {}", file_name(file), list_code(codes))};
-    const Fix rebuild = library != nullptr || context_.target.package().framework != nullptr
-                            ? other_cuda_fix(context_, device_)
-                            : advice(text("Use a build that has code for this GPU, or compile it "
-                                          "with -gencode arch=compute_{0}{1},code=sm_{0}{1}.",
-                                          device_.capability.major, device_.capability.minor));
+    Plans rebuild = library != nullptr || context_.target.package().framework != nullptr
+                        ? other_cuda_plans(context_, device_)
+                        : Plans{advice(text("Use a build that has code for this GPU, or compile it "
+                                            "with -gencode arch=compute_{0}{1},code=sm_{0}{1}.",
+                                            device_.capability.major, device_.capability.minor))};
     const std::string_view name = library != nullptr ? library->name : "";
     switch (fit_of(codes, device_.capability, newest_ptx)) {
       case Fit::native: break;
       case Fit::compiled:
         // For a program that is the ordinary way; for a library of this size it takes minutes.
         if (library == nullptr) break;
-        consider(make_finding("gpu-unsupported",
-                              text("{}. {} has no code for it, so the driver must compile its PTX "
-                                   "at first use, which is slow.",
-                                   gpu_, title),
-                              evidence, {rebuild}, Severity::warning),
-                 name);
+        consider(
+            make_diagnosis("gpu-unsupported",
+                           text("{}. {} has no code for it, so the driver must compile its PTX "
+                                "at first use, which is slow.",
+                                gpu_, title),
+                           evidence, rebuild, Severity::warning),
+            name);
         break;
       case Fit::doubtful:
         if (architecture_ != nullptr && architecture_->is_tegra &&
             context_.found.cuda.major >= first_cuda_shared_with_tegra) {
           break;
         }
-        consider(make_finding(
+        consider(make_diagnosis(
                      "gpu-unsupported",
                      text("{}. {} has code only for related GPUs, which may not run on a Jetson.",
                           gpu_, title),
-                     evidence, {rebuild}, Severity::warning),
+                     evidence, rebuild, Severity::warning),
                  name);
         break;
       case Fit::ptx_too_new:
+        rebuild.push_back(newer_driver_fix(context_, driver_for_ptx(codes)));
         consider(
-            make_finding(
+            make_diagnosis(
                 "ptx-too-new",
                 text("{}. {} has only PTX for it, and newer PTX than this driver compiles ({}).",
                      gpu_, title, newest_ptx.str()),
-                evidence, {rebuild, newer_driver_fix(context_, driver_for_ptx(codes))}, severity),
+                evidence, rebuild, severity),
             name);
         break;
       case Fit::none:
         consider(
-            make_finding("gpu-unsupported", text("{}, and {} has no code for it.", gpu_, title),
-                         evidence, {rebuild}, severity),
+            make_diagnosis("gpu-unsupported", text("{}, and {} has no code for it.", gpu_, title),
+                           evidence, rebuild, severity),
             name);
         break;
     }
@@ -160,7 +164,7 @@ class GpuJudge {
   const ObservedDevice& device_;
   const Architecture* architecture_;
   std::string gpu_;
-  std::optional<Finding> worst_;
+  std::optional<Diagnosis> worst_;
 };
 
 }  // namespace

@@ -35,31 +35,30 @@ std::string stale_mount(const Machine& machine, const std::string& cdi) {
   return {};
 }
 
-Fix toolkit_fix(const Machine& machine, const std::string& summary, const std::string& then) {
-  const Installer manager = system_manager(machine);
-  return root_fix(summary + " from NVIDIA's package repository.",
-                  manager == Installer::other
-                      ? ""
-                      : text("sudo {} install nvidia-container-toolkit && {}",
-                             manager == Installer::apt ? "apt-get" : "dnf", then),
-                  true);
+Plan toolkit_fix(const Machine& machine, const std::string& summary,
+                 const std::vector<Action>& then) {
+  std::vector<Action> actions =
+      system_install(machine, "nvidia-container-toolkit", "nvidia-container-toolkit");
+  if (!actions.empty()) append(actions, then);
+  return root_plan(summary + " from NVIDIA's package repository.", actions, true);
 }
 
-std::optional<Finding> toolkit_fault(const Machine& machine) {
+std::optional<Diagnosis> toolkit_fault(const Machine& machine) {
   const bool has_docker = has_system_program(machine, "dockerd");
   if (!has_docker && !has_system_program(machine, "podman")) return std::nullopt;
   const char* engine = has_docker ? "Docker" : "Podman";
   const std::string cdi = cdi_file(machine);
-  const std::string write_cdi = "sudo nvidia-ctk cdi generate --output=" +
-                                (cdi.empty() ? "/etc/cdi/nvidia.yaml" : quote(Shell::bash, cdi));
-  const std::string configure =
-      has_docker
-          ? "sudo nvidia-ctk runtime configure --runtime=docker && sudo systemctl restart docker"
-          : write_cdi;
-  const auto fault = [&](std::string_view why, Fix fix) {
-    return make_finding("container-runtime-missing",
-                        text("{} cannot give its containers the GPU: {}.", engine, why), {},
-                        {std::move(fix)});
+  const std::vector<Action> write_cdi{Run{
+      {"nvidia-ctk", "cdi", "generate", "--output=" + (cdi.empty() ? "/etc/cdi/nvidia.yaml" : cdi)},
+      true}};
+  const std::vector<Action> configure =
+      has_docker ? std::vector<Action>{as_root("nvidia-ctk runtime configure --runtime=docker"),
+                                       as_root("systemctl restart docker")}
+                 : write_cdi;
+  const auto fault = [&](std::string_view why, Plan fix) {
+    return make_diagnosis("container-runtime-missing",
+                          text("{} cannot give its containers the GPU: {}.", engine, why), {},
+                          {std::move(fix)});
   };
 
   // Docker's --gpus needs only the hook. Podman needs CDI, or the older file of hooks.
@@ -69,13 +68,13 @@ std::optional<Finding> toolkit_fault(const Machine& machine) {
        !first_file_matching(machine, "usr/share/containers/oci/hooks.d/*nvidia*", "/").empty());
   if (!has_hook && cdi.empty()) {
     return has_system_program(machine, "nvidia-ctk") && !has_docker
-               ? fault("no CDI file describes it", root_fix("Write one.", write_cdi))
+               ? fault("no CDI file describes it", root_plan("Write one.", write_cdi))
                : fault("the NVIDIA Container Toolkit is not installed",
                        toolkit_fix(machine, "Install it", configure));
   }
   if (const std::string gone = has_hook ? "" : stale_mount(machine, cdi); !gone.empty()) {
     return fault(text("{} is of another driver, and names {}", cdi, gone),
-                 root_fix("Write it again.", write_cdi));
+                 root_plan("Write it again.", write_cdi));
   }
   const std::string library = machine.files.real_path(first_file_matching(
       machine, "usr/lib/{triplet}/libnvidia-container.so.1 usr/lib64/libnvidia-container.so.1",
@@ -92,7 +91,7 @@ std::optional<Finding> toolkit_fault(const Machine& machine) {
 
 }  // namespace
 
-std::optional<Finding> container_runtime_fault(const Machine& machine) {
+std::optional<Diagnosis> container_runtime_fault(const Machine& machine) {
   const bool has_driver = kernel_module_version(machine).known() || is_wsl(machine);
   if (!has_driver || machine.is_windows() || machine.observed.assumed || is_container(machine)) {
     return std::nullopt;
@@ -102,7 +101,7 @@ std::optional<Finding> container_runtime_fault(const Machine& machine) {
 
 Diagnoses container_host(const Context& context) {
   if (context.target.gpus == 0) return {};
-  std::optional<Finding> finding = container_runtime_fault(context.machine);
+  std::optional<Diagnosis> finding = container_runtime_fault(context.machine);
   if (!finding) return {};
   // A host with no CUDA of its own has its GPU for containers. Elsewhere they are beside the point.
   const bool serves_containers =

@@ -6,6 +6,6 @@
 namespace cuload::impl {
 
 /// Returns nothing where there is no engine or no driver, or the toolkit is in order.
-std::optional<Finding> container_runtime_fault(const Machine& machine);
+std::optional<Diagnosis> container_runtime_fault(const Machine& machine);
 
 }  // namespace cuload::impl

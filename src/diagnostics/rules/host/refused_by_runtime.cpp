@@ -81,9 +81,9 @@ Diagnoses refused_by_runtime(const Context& context) {
     if (may_start(host, alternatives)) continue;
     const Version driver = next_driver_that_starts(host, alternatives);
     const bool is_the_gpu = may_start({host.driver, {}, host.gpu_name}, alternatives);
-    std::vector<Fix> fixes{advice(is_the_gpu ? "Use a build of the image for this GPU."
-                                             : text("Build on an image for CUDA {} or older.",
-                                                    cuda_of_driver(host.driver).str()))};
+    Plans fixes{advice(is_the_gpu ? "Use a build of the image for this GPU."
+                                  : text("Build on an image for CUDA {} or older.",
+                                         cuda_of_driver(host.driver).str()))};
     if (driver.known()) {
       fixes.push_back(advice(text("Run it on a host with driver {}.", driver.str())));
     }
@@ -98,8 +98,9 @@ Diagnoses refused_by_runtime(const Context& context) {
             ? Strings{text("Nor does any of its {} fit this driver and GPU.",
                            counted(std::ssize(alternatives) - 1, "other alternative"))}
             : Strings{};
-    return {is_the_gpu ? make_finding("gpu-unsupported", summary, evidence, fixes)
-                       : make_finding("driver-too-old", summary, evidence, fixes)};
+    return {about(text("{} on {}", name, is_the_gpu ? host.capability.str() : host.driver.str()),
+                  make_diagnosis(is_the_gpu ? Code("gpu-unsupported") : Code("driver-too-old"),
+                                 summary, evidence, fixes))};
   }
   return {};
 }

@@ -87,20 +87,21 @@ Strings FailedSearch::evidence_for(const Fault& of_a_copy) const {
   return evidence;
 }
 
-std::optional<Finding> FailedSearch::misdirected(const FoundCopy& seen,
-                                                 const Strings& evidence) const {
+std::optional<Diagnosis> FailedSearch::misdirected(const FoundCopy& seen,
+                                                   const Strings& evidence) const {
   if (seen.through == FoundThrough::malformed_entry) {
-    return make_finding("search-path-entry-malformed",
-                        text("The entry '{}' of {} {}, so the loader misses {}.", seen.entry,
-                             machine.path_variable(), slip_in(machine, seen), seen.path),
-                        evidence);
+    return make_diagnosis("search-path-entry-malformed",
+                          text("The entry '{}' of {} {}, so the loader misses {}.", seen.entry,
+                               machine.path_variable(), slip_in(machine, seen), seen.path),
+                          evidence);
   }
   if (seen.through == FoundThrough::other_variable) {
-    return make_finding("variable-misnamed",
-                        text("{} is in {}, where the loader does not look for folders. It "
-                             "belongs in {}.",
-                             seen.place.folder, seen.place.origin.label(), machine.path_variable()),
-                        evidence);
+    return make_diagnosis(
+        "variable-misnamed",
+        text("{} is in {}, where the loader does not look for folders. It "
+             "belongs in {}.",
+             seen.place.folder, seen.place.origin.label(), machine.path_variable()),
+        evidence);
   }
   return std::nullopt;
 }
@@ -128,17 +129,18 @@ Cause cause_of(const Context& context, const Problem& problem) {
   for (const auto check : causes) {
     if (!first) first = check(search);
   }
-  Cause cause = first.value_or(Finding{});
+  Cause cause = first.value_or(Diagnosis{});
   cause.wanted = search.wanted;
-  if (cause.takes_change && cause.diagnosis.change.empty() && search.change) {
-    cause.diagnosis.change = search.change->change;
+  if (cause.takes_change && cause.change.empty() && search.change) {
+    cause.change = search.change->change;
   }
-  Finding& finding = cause.diagnosis.finding;
+  Diagnosis& finding = cause.diagnosis;
   if (machine.is_windows() && !fault.asked_by.empty() && !windows_error_of(fault).empty()) {
     finding.evidence.push_back(text("Windows reports this as error {}", windows_error_of(fault)));
   }
   finding.severity = problem.severity;
   finding.library = problem.need.library != nullptr ? problem.need.library->name : "";
+  if (finding.subject.empty()) finding.subject = text("{} {}", fault.name, fault.file);
   finding.looked_for = problem.looked_for;
   finding.searched = searched_places(machine, problem.attempts, problem.need.library);
   return cause;

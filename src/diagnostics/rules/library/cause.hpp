@@ -26,23 +26,25 @@ struct FailedSearch {
 
   /// Returns a finding if the user has named the copy's folder, in a way that the loader does not
   /// follow.
-  [[nodiscard]] std::optional<Finding> misdirected(const FoundCopy& seen,
-                                                   const Strings& evidence) const;
+  [[nodiscard]] std::optional<Diagnosis> misdirected(const FoundCopy& seen,
+                                                     const Strings& evidence) const;
 };
 
 /// The change and the install are not among the finding's fixes yet, since other libraries may
 /// share them.
 struct Cause {
-  Cause(Finding finding, Change change = {}) : diagnosis(std::move(finding), std::move(change)) {}
+  Cause(Diagnosis its_diagnosis, Plan its_change = {})
+      : diagnosis(std::move(its_diagnosis)), change(std::move(its_change)) {}
 
-  Diagnosis diagnosis;  ///< An empty change stands for that of the search.
+  Diagnosis diagnosis;
+  Plan change;  ///< An empty one stands for that of the search.
   WantedLibrary wanted{};
   bool needs_install = false;
   bool takes_change = true;  ///< False if the search's change would only hide the fault.
 };
 
 /// Returns a cause whose fix is to install the wanted library.
-inline Cause cured_by_install(Finding finding) {
+inline Cause cured_by_install(Diagnosis finding) {
   Cause cause(std::move(finding));
   cause.needs_install = true;
   return cause;

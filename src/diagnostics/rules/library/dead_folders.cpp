@@ -19,18 +19,18 @@ Diagnoses dead_folders(const Context& context) {
   Diagnoses diagnoses;
   for (const std::string& folder : context.machine.files.avoided()) {
     const Machine machine = after(context.machine, diagnoses);
-    const Change change = dropping(machine, machine.path_variable(), folder);
-    const Fix fix =
+    const Plan change = dropping(machine, machine.path_variable(), folder);
+    const Plan fix =
         change.empty()
             ? advice("Bring the mount back, or take the folder out of the settings that name it.")
-            : change_fix(context.shell, machine, change);
-    diagnoses.emplace_back(
-        make_finding("path-timed-out",
-                     text("{} does not answer, so a program that looks there hangs.", folder), {},
-                     {fix},
-                     !change.empty() || is_searched_by_target(context, folder) ? Severity::error
-                                                                               : Severity::warning),
-        change);
+            : change;
+    diagnoses.push_back(about(
+        folder,
+        make_diagnosis(
+            "path-timed-out",
+            text("{} does not answer, so a program that looks there hangs.", folder), {}, {fix},
+            !change.empty() || is_searched_by_target(context, folder) ? Severity::error
+                                                                      : Severity::warning)));
   }
   return diagnoses;
 }

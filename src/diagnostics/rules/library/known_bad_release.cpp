@@ -38,12 +38,12 @@ Diagnoses known_bad_release(const Context& context) {
     if (!applies(context, release)) continue;
     const Resolved& resolved = *context.found.find(*find_library(release.library));
     diagnoses.emplace_back(
-        make_finding("known-bad-release",
-                     text("{} has a known defect: {}.",
-                          describe_file(context.machine, resolved.path), release.defect),
-                     {std::string(release.source)},
-                     {upgrade_fix(context, resolved, release.fixed_in)}, Severity::warning));
-    diagnoses.back().finding.library = release.library;
+        make_diagnosis("known-bad-release",
+                       text("{} has a known defect: {}.",
+                            describe_file(context.machine, resolved.path), release.defect),
+                       {std::string(release.source)},
+                       {upgrade_fix(context, resolved, release.fixed_in)}, Severity::warning));
+    diagnoses.back().library = release.library;
   }
   return diagnoses;
 }

@@ -1,4 +1,4 @@
-#include "diagnostics/fixes/fitting_builds.hpp"
+#include "diagnostics/fixes/other_build.hpp"
 #include "diagnostics/rules/library/problems.hpp"
 #include "diagnostics/rules/rule.hpp"
 #include "support/lists.hpp"
@@ -8,12 +8,10 @@ namespace {
 
 /// The libraries of a build that is to be replaced would be in the way of the next build's.
 bool is_to_be_replaced(const Context& context) {
-  const auto replacement = context.earlier.empty() ? std::nullopt : other_build_fix(context);
-  return replacement && any_where(context.earlier, [&](const Diagnosis& each) {
-           const Finding& finding = each.finding;
-           return finding.severity == Severity::error && !finding.fixes.empty() &&
-                  finding.fixes.front().command == replacement->command;
-         });
+  return any_where(context.earlier, [](const Diagnosis& each) {
+    return each.is_error() && !each.ignored && !each.plans.empty() &&
+           replaces_build(each.plans.front());
+  });
 }
 
 /// A framework that has a newer build for the CUDA of the environment's wheels needs no second CUDA
@@ -21,22 +19,27 @@ bool is_to_be_replaced(const Context& context) {
 void prefer_fitting_build(const Context& context, Diagnoses& diagnoses) {
   const PythonPackage& install = context.target.package();
   Diagnosis* first = first_where(diagnoses, [](const Diagnosis& each) {
-    return has_code(each.finding, "wrong-major-version") &&
-           each.finding.severity == Severity::error;
+    return has_code(each, "wrong-major-version") && each.severity == Severity::error;
   });
-  if (first == nullptr || install.framework == nullptr) return;
+  if (first == nullptr || install.framework == nullptr ||
+      contains(context.request.ignored, first->code))
+    return;
   for (const Package& wheel : wheels_in(context.machine, install.site)) {
     const int major = wheel.number().major;
     if (!fits_any(wheel.name, "nvidia-cuda-runtime nvidia-cuda-runtime-cu??") ||
         major <= context.target.cuda.major) {
       continue;
     }
-    const auto fix = other_build_fix(context, {major});
-    if (!fix || has_text(fix->command, "https:")) continue;
-    first->finding.fixes.insert(first->finding.fixes.begin(), *fix);
+    const Plans others = other_build_plans(context, {major});
+    // A download from PyPI outweighs the other fix, and one from another index does not.
+    if (others.empty() || !replaces_build(others.front()) ||
+        !others.front().all<Install>().front().packages.front().index.empty()) {
+      continue;
+    }
+    first->plans.insert(first->plans.begin(), others.front());
     // What else this build lacks is no matter once it is replaced.
     for (Diagnosis& each : diagnoses) {
-      if (&each != first) each.finding.severity = Severity::note;
+      if (&each != first) each.severity = Severity::note;
     }
     return;
   }
@@ -50,7 +53,7 @@ Diagnoses library_problems(const Context& context) {
   if (target.is_package() && (!target.package().has_cuda || target.file().empty())) return {};
   Diagnoses diagnoses = explain_problems(context, libraries_left_out(context));
   if (!diagnoses.empty() && is_to_be_replaced(context)) {
-    for (Diagnosis& each : diagnoses) each.finding.severity = Severity::note;
+    for (Diagnosis& each : diagnoses) each.severity = Severity::note;
   } else {
     prefer_fitting_build(context, diagnoses);
   }

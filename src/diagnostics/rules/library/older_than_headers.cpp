@@ -11,10 +11,10 @@ Diagnoses older_than_headers(const Context& context) {
         context.machine, resolved, target.is_package() ? target.package().title() : "The program");
     if (summary.empty()) continue;
     const Version built = resolved.need.built_against;
-    diagnoses.emplace_back(make_finding(
+    diagnoses.emplace_back(make_diagnosis(
         "version-too-old", std::move(summary), {text("it finds {}", resolved.path)},
         {upgrade_fix(context, resolved, {built.major, built.minor})}, Severity::warning));
-    diagnoses.back().finding.library = resolved.need.library->name;
+    diagnoses.back().library = resolved.need.library->name;
   }
   return diagnoses;
 }

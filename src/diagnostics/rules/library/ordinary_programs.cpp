@@ -6,7 +6,7 @@
 namespace cuload::impl {
 
 Diagnoses ordinary_programs(const Context& context) {
-  if (!context.options.warn_for_ordinary_programs || !context.target.uses_cuload() ||
+  if (!context.request.warns_for_ordinary_programs || !context.target.uses_cuload() ||
       !context.target.file().empty()) {
     return {};
   }
@@ -24,13 +24,12 @@ Diagnoses ordinary_programs(const Context& context) {
   Strings explained = libraries_left_out(context);
   for (const Problem& problem : context.found.problems) explained.push_back(problem.subject());
   const Machine machine = after(context.machine, context.earlier);
-  Diagnoses diagnoses = explain_problems(
-      {machine, ordinary, resolve(machine, ordinary), context.shell, context.options}, explained);
-  std::erase_if(diagnoses,
-                [](const Diagnosis& each) { return each.finding.severity == Severity::note; });
+  Diagnoses diagnoses =
+      explain_problems({machine, ordinary, resolve(machine, ordinary), context.request}, explained);
+  std::erase_if(diagnoses, [](const Diagnosis& each) { return each.severity == Severity::note; });
   for (Diagnosis& each : diagnoses) {
-    each.finding.severity = Severity::warning;
-    each.finding.evidence.emplace_back(
+    each.severity = Severity::warning;
+    each.evidence.emplace_back(
         "cuload's own loader gets past this; an ordinarily linked program does not");
   }
   return diagnoses;

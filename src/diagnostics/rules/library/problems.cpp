@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "diagnostics/fixes/package_fixes.hpp"
+#include "diagnostics/fixes/place_fixes.hpp"
 #include "diagnostics/rules/library/cause.hpp"
 #include "support/lists.hpp"
 
@@ -35,11 +36,11 @@ const Problem* next_problem(const Resolution& resolution, const Strings& explain
 }
 
 bool is_alike(const Cause& earlier, const Cause& later) {
-  const Finding& first = earlier.diagnosis.finding;
-  const Finding& second = later.diagnosis.finding;
-  const bool has_change = !later.diagnosis.change.empty();
+  const Diagnosis& first = earlier.diagnosis;
+  const Diagnosis& second = later.diagnosis;
+  const bool has_change = !later.change.empty();
   if (earlier.wanted.need.library == nullptr || later.wanted.need.library == nullptr ||
-      earlier.diagnosis.change.empty() == has_change) {
+      earlier.change.empty() == has_change) {
     return false;
   }
   // A library that is wanted only sometimes is worth a link, and not a download.
@@ -49,13 +50,13 @@ bool is_alike(const Cause& earlier, const Cause& later) {
     return has_code(second, "built-for-other-cuda") ||
            (second.code == first.code && later.needs_install);
   }
-  if (first.code != second.code || first.fixes.size() != second.fixes.size()) return false;
+  if (first.code != second.code || first.plans.size() != second.plans.size()) return false;
   if (has_change || later.needs_install) {
     return !find_finding_kind(first.code)->for_several.empty() &&
            earlier.needs_install == later.needs_install;
   }
-  return !first.fixes.empty() && !first.fixes.front().command.empty() &&
-         first.fixes.front().command == second.fixes.front().command;
+  return !first.plans.empty() && !first.plans.front().empty() &&
+         first.plans.front().actions == second.plans.front().actions;
 }
 
 /// The earlier finding that this one can join. Commands must keep their order, so none with a
@@ -63,28 +64,28 @@ bool is_alike(const Cause& earlier, const Cause& later) {
 Group* group_for(std::vector<Group>& groups, const Cause& cause) {
   for (auto group = groups.rbegin(); group != groups.rend(); ++group) {
     if (is_alike(group->cause, cause)) return &*group;
-    if (!group->cause.diagnosis.change.empty()) break;
+    if (!group->cause.change.empty()) break;
   }
   return nullptr;
 }
 
 void join_group(Group& group, const Cause& cause) {
   Diagnosis& diagnosis = group.cause.diagnosis;
-  const Finding& joining = cause.diagnosis.finding;
-  add_once(diagnosis.finding.also_affects, joining.library);
-  if (diagnosis.change.empty() && !group.cause.needs_install) {
+  Plan& change = group.cause.change;
+  const Diagnosis& joining = cause.diagnosis;
+  add_once(diagnosis.also_affects, joining.library);
+  if (change.empty() && !group.cause.needs_install) {
     return;  // The very same command mends both.
   }
 
   group.libraries.push_back(cause.wanted);
+  diagnosis.subject += ", " + joining.subject;
   if (!has_code(joining, "library-not-installed")) {
-    diagnosis.finding.evidence.push_back(diagnosis.change.empty() ? joining.summary
-                                                                  : joining.evidence.front());
+    diagnosis.evidence.push_back(change.empty() ? joining.summary : joining.evidence.front());
   }
-  diagnosis.change.extend(cause.diagnosis.change);
-  if (diagnosis.change.links.empty() && !diagnosis.change.empty()) {
-    diagnosis.change.summary =
-        prepending(group.machine, diagnosis.change.edits.back().entries).summary;
+  change.extend(cause.change);
+  if (change.all<MakeLink>().empty() && !change.empty()) {
+    change.summary = prepending(group.machine, change.all<SetVariable>().back().entries).summary;
   }
 
   Strings titles;
@@ -94,43 +95,49 @@ void join_group(Group& group, const Cause& cause) {
   const Version cuda = group.libraries.front().cuda;
   const std::string subjects =
       prose_list(titles) + (cuda.known() ? text(" for CUDA {}", cuda.major) : "");
-  diagnosis.finding.summary = sentence_start(replace_all(
-      std::string(find_finding_kind(diagnosis.finding.code)->for_several), "{}", subjects));
+  diagnosis.summary = sentence_start(
+      replace_all(std::string(find_finding_kind(diagnosis.code)->for_several), "{}", subjects));
 }
 
-Diagnosis finish(Group group, const Target& target, Shell shell) {
+Diagnosis finish(Group group, const Target& target, const Request& request) {
   Diagnosis diagnosis = std::move(group.cause.diagnosis);
-  std::vector<Fix>& fixes = diagnosis.finding.fixes;
-  if (!diagnosis.change.empty()) {
-    fixes.insert(fixes.begin(), change_fix(shell, group.machine, diagnosis.change));
-  }
+  Plans& fixes = diagnosis.plans;
+  if (!group.cause.change.empty()) fixes.insert(fixes.begin(), group.cause.change);
   if (group.cause.needs_install) {
-    fixes.push_back(install_fix({group.machine, target, group.resolution, shell}, group.libraries));
+    fixes.push_back(
+        install_fix({group.machine, target, group.resolution, request}, group.libraries));
     const bool several = group.libraries.size() > 1;
     const Need& need = group.libraries.front().need;
     const std::string what =
         several ? "they are" : text("{} is", describe(need, group.libraries.front().cuda));
     const bool overridden =
         target.uses_cuload() && !override_places(group.machine, *need.library).empty();
-    fixes.push_back(advice(
+    fixes.push_back(advice(with_path_hint(
+        group.machine,
         text("If {} in a folder that was not searched, {}add that folder to {}.", what,
              overridden ? text("take back {} and ",
                                override_places(group.machine, *need.library).front().origin.label())
                         : "",
-             group.machine.path_variable())));
+             group.machine.path_variable()))));
   }
   return diagnosis;
 }
 
 }  // namespace
 
+bool is_shared_fault(const Context& context, const Library& library) {
+  return any_where(context.earlier, [&](const Diagnosis& each) {
+    return each.is_shared && each.is_error() && each.library == library.name;
+  });
+}
+
 Strings libraries_left_out(const Context& context) {
-  const std::optional<Strings>& only = context.options.only;
+  const std::optional<Strings>& only = context.request.only;
   Strings names;
   for (const Library& library : all_libraries()) {
     if (library.role == Role::driver
             ? overlap(context.explained, Topic::driver) || !context.target.wants(library)
-            : only && !contains(*only, library.name)) {
+            : (only && !contains(*only, library.name)) || is_shared_fault(context, library)) {
       names.emplace_back(library.name);
     }
   }
@@ -141,13 +148,12 @@ Diagnoses explain_problems(const Context& context, Strings explained) {
   const Target& target = context.target;
   Machine machine = after(context.machine, context.earlier);
   const bool is_changed =
-      any_where(context.earlier, [](const Diagnosis& each) { return !each.change.empty(); });
+      any_where(context.earlier, [](const Diagnosis& each) { return !each.change().empty(); });
   Resolution resolution = is_changed ? resolve(machine, target) : context.found;
   std::vector<Group> groups;
   while (const Problem* problem = next_problem(resolution, explained)) {
     explained.push_back(problem->subject());
-    const Cause cause =
-        cause_of({machine, target, resolution, context.shell, context.options}, *problem);
+    const Cause cause = cause_of({machine, target, resolution, context.request}, *problem);
     Group* group = group_for(groups, cause);
     if (group != nullptr) {
       join_group(*group, cause);
@@ -155,11 +161,11 @@ Diagnoses explain_problems(const Context& context, Strings explained) {
       group = &groups.emplace_back(
           Group{cause, {cause.wanted}, machine, cause.needs_install ? resolution : Resolution{}});
     }
-    if (cause.diagnosis.change.empty()) continue;
+    if (cause.change.empty()) continue;
 
-    machine = with(machine, cause.diagnosis.change);
+    machine = simulate(cause.change, machine);
     const Resolution before = std::exchange(resolution, resolve(machine, target));
-    Finding& finding = group->cause.diagnosis.finding;
+    Diagnosis& finding = group->cause.diagnosis;
     for (const Problem& other : before.problems) {
       const Library* library = other.need.library;
       if (library != nullptr && library->name != finding.library &&
@@ -169,7 +175,8 @@ Diagnoses explain_problems(const Context& context, Strings explained) {
     }
   }
   Diagnoses diagnoses;
-  for (Group& group : groups) diagnoses.push_back(finish(std::move(group), target, context.shell));
+  for (Group& group : groups)
+    diagnoses.push_back(finish(std::move(group), target, context.request));
   return diagnoses;
 }
 

@@ -10,6 +10,9 @@ namespace cuload::impl {
 /// `explained` are passed over.
 Diagnoses explain_problems(const Context& context, Strings explained);
 
+/// Returns whether an earlier finding says that frameworks quarrel over this library.
+bool is_shared_fault(const Context& context, const Library& library);
+
 /// Returns the libraries that the check does not ask about, or that an earlier error accounts for.
 Strings libraries_left_out(const Context& context);
 

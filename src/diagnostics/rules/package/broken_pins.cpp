@@ -1,4 +1,3 @@
-#include "diagnostics/fixes/fitting_builds.hpp"
 #include "diagnostics/rules/package/moves.hpp"
 #include "support/lists.hpp"
 #include "targets/packages/requirements.hpp"
@@ -22,14 +21,18 @@ Diagnoses broken_pins(const Context& context) {
         framework != nullptr && any_where(extension.loads, [&](const BinaryLoad& each) {
           return each.extends != nullptr && each.extends->name == framework->name;
         });
-    diagnoses.emplace_back(make_finding(
-        is_linked ? Code("built-for-other-framework") : Code("conflicting-packages"),
-        text("{} requires {}{}, but {} is installed.", context.target.package().title(), wheel.name,
-             pin->specifier, wheel.version),
-        {"its binaries load all the same"},
-        {moving_fix(context, text("Install the release of {} for it.", extension.name()),
-                    tied_requirement(extension.name(), wheel.number()))},
-        is_linked ? Severity::warning : Severity::note));
+    const Target* under = framework_under(context, framework);
+    const auto fitting = under != nullptr ? release_for(context, *under) : std::nullopt;
+    diagnoses.push_back(about(
+        text("{} on {}", extension.name(), wheel.name),
+        make_diagnosis(
+            is_linked ? Code("built-for-other-framework") : Code("conflicting-packages"),
+            text("{} requires {}{}, but {} is installed.", context.target.package().title(),
+                 wheel.name, pin->specifier, wheel.version),
+            {"its binaries load all the same"},
+            {other_release_fix(context, text("Install the release of {} for it.", extension.name()),
+                               fitting.value_or(PackageSpec{extension.name()}))},
+            is_linked ? Severity::warning : Severity::note)));
   }
   return diagnoses;
 }

@@ -1,6 +1,6 @@
-#include "diagnostics/rules/package/failed_import.hpp"
 
 #include "catalog/statuses.hpp"
+#include "diagnostics/rules/rule.hpp"
 #include "support/lists.hpp"
 
 namespace cuload::impl {
@@ -20,9 +20,8 @@ constexpr ImportError import_errors[] = {
     {"compiled with different CUDA", "built-for-other-cuda"},
 };
 
-}  // namespace
-
-Finding explain_import(const StepFailure& failure, const std::string& last_line) {
+/// `last_line` is the last that the import printed.
+Diagnosis explain_import(const StepFailure& failure, const std::string& last_line) {
   Code code = code_of_refusal(last_line);
   for (const auto& [words, meant] : import_errors) {
     if (has_text(failure.output, words)) code = meant;
@@ -35,7 +34,7 @@ Finding explain_import(const StepFailure& failure, const std::string& last_line)
     code = failure.detail == "SIGILL" ? Code("cpu-feature-missing") : Code("probe-crashed");
     summary = text("{} ends Python with {}.", failure.call, failure.detail);
   }
-  Finding finding = make_finding(code, std::move(summary));
+  Diagnosis finding = make_diagnosis(code, std::move(summary));
   const Strings lines = words(failure.output, "\r\n");
   const std::string* place = first_where(lines, [](const std::string& line) {
     return has_text(line, "File \"") && !has_text(line, "\"<") && !has_text(line, "/importlib/");
@@ -48,10 +47,44 @@ Finding explain_import(const StepFailure& failure, const std::string& last_line)
   const bool has_remedy =
       !has_code(finding, "call-failed") && !has_code(finding, "probe-crashed") &&
       !has_code(finding, "probe-timed-out") && !has_code(finding, "dependency-missing");
-  finding.fixes = {advice(has_remedy ? std::string(find_finding_kind(finding.code)->remedy)
+  finding.plans = {advice(has_remedy ? std::string(find_finding_kind(finding.code)->remedy)
                                      : "Run that import in Python to see all that it prints, and "
                                        "install or replace the package that it names.")};
   return finding;
+}
+
+}  // namespace
+
+/// A real import is the net under the prediction, so it counts only where nothing was predicted.
+Diagnoses failed_import(const Context& context) {
+  const PythonPackage& package = context.target.package();
+  if (!context.target.is_package()) return {};
+  const std::string name = package.framework != nullptr ? std::string(package.framework->name)
+                                                        : package.gpu_package->name;
+  const StepFailure* failure = first_where(
+      context.machine.observed.failures,
+      [&](const StepFailure& each) { return each.step == import_step && each.library == name; });
+  if (failure == nullptr) return {};
+  const Strings lines = words(failure->output, "\r\n");
+  const std::string last = lines.empty() ? failure->detail : std::string(trim(lines.back()));
+
+  if (const Diagnosis* known = first_where(context.earlier, [&](const Diagnosis& each) {
+        return each.is_error() &&
+               (each.package == name || each.framework == name || each.is_shared);
+      })) {
+    Diagnosis confirmed = *known;
+    confirmed.evidence.push_back(text("{} really fails: {}", failure->call, last));
+    confirmed.amends = known - context.earlier.data();
+    return {confirmed};
+  }
+  const Resolved* driver = context.found.find(driver_library());
+  const bool lacks_driver = (has_text(last, "libcuda.so") || has_text(last, "libnvidia-ml.so")) &&
+                            (driver == nullptr || driver->files.empty());
+  // Its framework does not load, or something under it is at fault.
+  if (lacks_driver || overlap(context.explained, Topic::package)) {
+    return {not_checked(text("{}: {}", failure->call, last))};
+  }
+  return {explain_import(*failure, last)};
 }
 
 }  // namespace cuload::impl

@@ -1,4 +1,5 @@
-#include "diagnostics/fixes/managers.hpp"
+#include "diagnostics/fixes/package_fixes.hpp"
+#include "diagnostics/fixes/wheels.hpp"
 #include "diagnostics/rules/package/moves.hpp"
 #include "machine/patterns.hpp"
 #include "machine/python.hpp"
@@ -51,22 +52,23 @@ Diagnoses missing_requirement(const Context& context) {
       continue;
     }
     const std::string wanted = requirement.name + requirement.specifier;
-    return {make_finding(
-        "dependency-missing",
-        text("{} requires {}, which is not installed.", package.title(), wanted),
-        {load != nullptr ? text("{} asks for {}", load->fault->asked_by, load->fault->name)
-                         : text("its first lines import {}", module)},
-        {{text("Install {}.", requirement.name),
-          install_wheels(
-              context, package.site,
-              {wanted, text("{}=={}", extension.name(), extension.distribution.wheel.version)}),
-          false, true, ""}})};
+    return {explaining(
+        load,
+        make_diagnosis(
+            "dependency-missing",
+            text("{} requires {}, which is not installed.", package.title(), wanted),
+            {load != nullptr ? text("{} asks for {}", load->fault->asked_by, load->fault->name)
+                             : text("its first lines import {}", module)},
+            {{text("Install {}.", requirement.name),
+              {Install{destination_of(context.machine, package),
+                       {as_required(requirement)},
+                       {{extension.name(), extension.distribution.wheel.version}}}}}}))};
   }
   if (unneeded.empty() || package.by_conda) return {};
-  return {make_finding("dependency-missing",
-                       text("{} requires {}, which pip does not list as installed.",
-                            package.title(), prose_list(unneeded)),
-                       {}, {}, Severity::note)};
+  return {make_diagnosis("dependency-missing",
+                         text("{} requires {}, which pip does not list as installed.",
+                              package.title(), prose_list(unneeded)),
+                         {}, {}, Severity::note)};
 }
 
 }  // namespace cuload::impl

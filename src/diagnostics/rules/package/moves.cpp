@@ -1,8 +1,7 @@
 #include "diagnostics/rules/package/moves.hpp"
 
 #include "binary/demangle.hpp"
-#include "diagnostics/fixes/fitting_builds.hpp"
-#include "diagnostics/fixes/managers.hpp"
+#include "diagnostics/fixes/wheels.hpp"
 #include "search/release.hpp"
 #include "support/lists.hpp"
 #include "support/paths.hpp"
@@ -38,51 +37,67 @@ std::string unmet_evidence(const BinaryLoad& load) {
       load.unmet.size() > 1 ? " and " + counted(std::ssize(load.unmet) - 1, "other symbol") : "");
 }
 
-Fix moving_fix(const Context& context, std::string summary, const std::string& requirement) {
-  const PythonPackage& package = context.target.package();
-  Strings arguments{requirement};
-  Strings options;
-  for (const Target& framework : extension_of(context).frameworks) {
-    const auto& wheel = framework.package().gpu_package;
-    if (!wheel) continue;
-    const char* conda_name = wheel->name == "torch" ? "pytorch" : wheel->name.c_str();
-    arguments.push_back(package.by_conda ? text("{}={}", conda_name, wheel->number().str())
-                                         : text("{}=={}", wheel->name, wheel->version));
-    // A framework's own index has the builds for its CUDA of the packages that are tied to it.
-    if (fits_any(package.gpu_package->name, framework.package().framework->tied_packages)) {
-      append(options, index_options(framework));
-    }
-  }
-  if (package.by_conda) {
-    return {
-        std::move(summary),
-        install_with_conda(context, conda_prefix_holding(context.machine, package.site), arguments),
-        false, true, ""};
-  }
-  append(arguments, options);
-  const bool is_renamed =
-      !fits_any(requirement, text("{0} {0}=* {0}<* {0}>*", package.gpu_package->name)) &&
-      !requirement.starts_with("numpy");
-  const std::string command =
-      !is_renamed
-          ? install_wheels(context, package.site, arguments)
-          : replace_wheels(context, package.site, {package.gpu_package->name}, {requirement});
-  return {std::move(summary), command, false, true, ""};
+bool is_covered(const Context& context, const BinaryLoad& load) {
+  return any_where(context.earlier, [&](const Diagnosis& each) {
+    return each.ignored && any_where(extension_of(context).loads, [&](const BinaryLoad& told) {
+             return told.path == each.binary && told.fault && load.fault &&
+                    (load.unmet.empty() ? told.fault->name == load.fault->name
+                                        : !told.unmet.empty());
+           });
+  });
 }
 
-Fix rebuilding_fix(const Context& context, std::string summary) {
+Plan other_release_fix(const Context& context, std::string summary, const PackageSpec& wanted) {
+  const PythonPackage& package = context.target.package();
+  const Package& own = *package.gpu_package;
+  if (own_source_of(context.machine, own) && own.name == wanted.name) {
+    return download_advice(summary +
+                           " It did not come from an index, so get it where it came from.");
+  }
+  Install install{destination_of(context.machine, package), {wanted}};
+  for (const Target& framework : extension_of(context).frameworks) {
+    if (const auto& wheel = framework.package().gpu_package)
+      install.kept.push_back({wheel->name, wheel->version});
+  }
+  return {std::move(summary),
+          replacing_packages(install, wanted.name != own.name ? Strings{own.name} : Strings{})};
+}
+
+std::optional<PackageSpec> release_for(const Context& context, const Target& framework) {
+  const auto& wheel = framework.package().gpu_package;
+  const Package& own = *context.target.package().gpu_package;
+  const auto wanted = wheel ? companion_for(own.name, as_installed(context, *wheel)) : std::nullopt;
+  return wanted && wanted->version != own.version ? wanted : std::nullopt;
+}
+
+Plan rebuilding_fix(const Context& context, const std::string& summary, Environment variables) {
   const PythonPackage& package = context.target.package();
   const Package& wheel = *package.gpu_package;
-  const Strings arguments{"--no-build-isolation", "--no-cache-dir", "--no-binary", wheel.name,
-                          text("{}=={}", wheel.name, split(wheel.version, "+").front())};
+  PackageSpec wanted{wheel.name, split(wheel.version, "+").front()};
+  wanted.source = own_source_of(context.machine, wheel);
   // An editable install is built where its source lies.
-  const std::string source = file_name(wheel.home) == "src" ? parent_of(wheel.home) : wheel.home;
-  return {
-      std::move(summary) + " run_check --build says whether that can work here.",
-      reinstall_wheels(
-          context, package.site,
-          wheel.home == package.site ? arguments : Strings{"--no-build-isolation", "-e", source}),
-      false, true, ""};
+  if (wheel.home != package.site) {
+    wanted.source = {file_name(wheel.home) == "src" ? parent_of(wheel.home) : wheel.home, true};
+  }
+  // No index takes a wheel with this tag, so pip has built it here from a source release.
+  const bool was_built_here =
+      wanted.version == wheel.version && context.machine.files.if_recorded([&] {
+        return fits_pattern(
+            field(context.machine.files.contents(path_in(parent_of(wheel.record), "WHEEL")), "Tag",
+                  ':'),
+            "*-linux_*");
+      });
+  const Destination into = destination_of(context.machine, package);
+  if (into.kind == Destination::Kind::conda ||
+      (wanted.source ? wanted.source->url.empty() || wanted.source->url.ends_with(".whl")
+                     : !was_built_here && !has_source_release(wheel.name))) {
+    return download_advice(
+        text("No source release of {} is known. Get a build that fits from its makers, or build "
+             "one from their repository.",
+             wheel.name));
+  }
+  return {summary + " run_check --build says whether that can work here.",
+          {Reinstall{into, {wanted}, true, std::move(variables)}}};
 }
 
 int cuda_of_environment(const Context& context) {

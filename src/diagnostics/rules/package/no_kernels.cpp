@@ -1,6 +1,7 @@
 #include "catalog/releases.hpp"
 #include "diagnostics/fixes/driver_fixes.hpp"
 #include "diagnostics/fixes/versions.hpp"
+#include "diagnostics/fixes/wheels.hpp"
 #include "diagnostics/rules/gpu/gpu_kinds.hpp"
 #include "diagnostics/rules/package/moves.hpp"
 #include "search/gpu_fit.hpp"
@@ -16,7 +17,7 @@ namespace {
 bool is_one_of_several_back_ends(const Context& context) {
   const Extension& extension = extension_of(context);
   if (any_where(extension.frameworks, [&](const Target& each) {
-        return fits_any(extension.name(), each.package().framework->tied_packages);
+        return is_companion(extension.name(), each.package().framework->name);
       })) {
     return false;
   }
@@ -59,22 +60,21 @@ Diagnoses no_kernels(const Context& context) {
     const std::string summary = text(
         "Build it with TORCH_CUDA_ARCH_LIST={0}.{1} or CUDAARCHS={0}{1}, if it supports this GPU.",
         device->capability.major, device->capability.minor);
-    Finding finding = make_finding(
+    Diagnosis finding = make_diagnosis(
         "gpu-unsupported",
         text("{}, and {} has no code for it.", describe_gpu(machine, *device), title), evidence,
-        {extension.distribution.is_folder() ? advice("Use a build that has code for this GPU.")
-                                            : rebuilding_fix(context, summary)});
-    if (!extension.distribution.is_folder() && !is_of_windows(context.shell)) {
-      finding.fixes.front().command.insert(
-          0, text("env TORCH_CUDA_ARCH_LIST={0}.{1} CUDAARCHS={0}{1} ", device->capability.major,
-                  device->capability.minor));
-    }
+        {extension.distribution.is_folder()
+             ? advice("Use a build that has code for this GPU.")
+             : rebuilding_fix(context, summary,
+                              {{"TORCH_CUDA_ARCH_LIST", device->capability.str()},
+                               {"CUDAARCHS", replace_all(device->capability.str(), ".", "")}})});
+    finding.subject = text("{} on {}", title, device->capability.str());
     if (best == Fit::ptx_too_new) {
       set_code(finding, "ptx-too-new");
       finding.summary =
           text("{}. {} has only PTX for it, and newer PTX than this driver compiles ({}).",
                describe_gpu(machine, *device), title, newest_ptx.str());
-      finding.fixes.push_back(newer_driver_fix(context, {}));
+      finding.plans.push_back(newer_driver_fix(context, {}));
     }
     finding.device = device->index;
     if (!extension.is_asked && is_one_of_several_back_ends(context)) {

@@ -1,7 +1,5 @@
 #include "catalog/quirks.hpp"
 #include "catalog/releases.hpp"
-#include "diagnostics/fixes/fitting_builds.hpp"
-#include "diagnostics/fixes/managers.hpp"
 #include "diagnostics/rules/package/moves.hpp"
 #include "support/lists.hpp"
 #include "support/paths.hpp"
@@ -29,30 +27,22 @@ bool has_copy(const Context& context, const std::string& name) {
                    });
 }
 
-/// The framework's makers build the packages that are tied to it for each of its CUDAs.
-Fix from_index_fix(const Context& context, const Target& framework) {
-  const PythonPackage& package = context.target.package();
-  Strings arguments{text("{}=={}", package.gpu_package->name, package.version.str())};
-  append(arguments, index_options(framework));
-  return {"Install it from where the framework came from.",
-          reinstall_wheels(context, package.site, arguments), false, true, ""};
-}
-
 Diagnosis lacking_build(const Context& context, const Target& framework) {
   const Extension& extension = extension_of(context);
   const std::string variable(quirk_of(extension.name()).picking_variable);
-  Diagnosis diagnosis = make_finding(
+  Diagnosis diagnosis = make_diagnosis(
       "built-for-other-cuda",
       text("{} has no build for CUDA {}, which {} is for.", context.target.package().title(),
            framework.cuda.str(), framework.package().title()),
       {text("it would load {}, which it does not have", extension.lacks_build)},
-      {moving_fix(context, "Upgrade it.",
-                  text("{}>{}", extension.name(), extension.distribution.wheel.version))});
+      {other_release_fix(
+          context, "Upgrade it.",
+          {.name = extension.name(), .range = ">" + extension.distribution.wheel.version})});
   if (context.machine.variables.get(variable).empty()) return diagnosis;
-  diagnosis.change = {text("Unset {}.", variable), {{Edit::Kind::unset, variable}}};
-  diagnosis.finding.summary = text("{} makes {} load a build that it does not have.", variable,
-                                   context.target.package().title());
-  diagnosis.finding.fixes = {change_fix(context.shell, context.machine, diagnosis.change)};
+
+  diagnosis.summary = text("{} makes {} load a build that it does not have.", variable,
+                           context.target.package().title());
+  diagnosis.plans = {unsetting(text("Unset {}.", variable), variable)};
   return diagnosis;
 }
 
@@ -77,22 +67,26 @@ Diagnoses other_cuda(const Context& context) {
   const std::string what_is_here =
       framework != nullptr ? text("{} is for CUDA {}", framework->package().title(), here)
                            : text("this environment has CUDA {}", here);
-  std::vector<Fix> fixes;
+  Plans fixes;
   if (!renamed.empty()) {
-    fixes.push_back(moving_fix(context, text("Replace it with {}.", renamed), renamed));
+    fixes.push_back(other_release_fix(context, text("Replace it with {}.", renamed), {renamed}));
   }
   if (framework != nullptr) {
-    if (fits_any(extension.name(), framework->package().framework->tied_packages)) {
-      fixes.push_back(from_index_fix(context, *framework));
+    if (const auto fitting = release_for(context, *framework)) {
+      fixes.push_back(other_release_fix(
+          context, text("Install the build of it for {}.", framework->package().title()),
+          *fitting));
     }
     fixes.push_back(rebuilding_fix(
         context, text("If its makers have no wheel for CUDA {}, build it from source.", here)));
   }
-  return {make_finding(
-      "built-for-other-cuda",
-      text("{} was built for CUDA {}, but {}.", title, load->cuda, what_is_here),
-      {text("{} asks for {}, which was not found", load->fault->asked_by, load->fault->name)},
-      fixes)};
+  return {explaining(
+      load,
+      make_diagnosis(
+          "built-for-other-cuda",
+          text("{} was built for CUDA {}, but {}.", title, load->cuda, what_is_here),
+          {text("{} asks for {}, which was not found", load->fault->asked_by, load->fault->name)},
+          fixes))};
 }
 
 }  // namespace cuload::impl

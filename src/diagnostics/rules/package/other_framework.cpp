@@ -1,4 +1,4 @@
-#include "diagnostics/fixes/fitting_builds.hpp"
+#include "diagnostics/fixes/other_build.hpp"
 #include "diagnostics/rules/package/moves.hpp"
 #include "support/lists.hpp"
 #include "support/paths.hpp"
@@ -44,13 +44,15 @@ Diagnoses other_framework(const Context& context) {
                           : unmet_evidence(*load)};
   if (!installed.has_cuda && load->unmet.empty()) {
     const Resolution nothing;
-    return {make_finding("cpu-only-build",
-                         text("{} needs {} with CUDA, and the installed {} was built without it.",
-                              title, installed.framework->title, installed.version.str()),
-                         evidence,
-                         {other_build_fix({context.machine, framework, nothing, context.shell})
-                              .value_or(advice(text("Install a build of {} with CUDA.",
-                                                    installed.framework->title)))})};
+    return {explaining(
+        load,
+        make_diagnosis("cpu-only-build",
+                       text("{} needs {} with CUDA, and the installed {} was built without it.",
+                            title, installed.framework->title, installed.version.str()),
+                       evidence,
+                       other_build_or({context.machine, framework, nothing, context.request},
+                                      advice(text("Install a build of {} with CUDA.",
+                                                  installed.framework->title)))))};
   }
   const Requirement* pin = pin_against(extension, installed.gpu_package);
   const std::string built_for = pin != nullptr
@@ -61,22 +63,21 @@ Diagnoses other_framework(const Context& context) {
                                                ? "C++ ABI (_GLIBCXX_USE_CXX11_ABI)"
                                                : "release",
                                            installed.framework->title);
-  std::vector<Fix> fixes{rebuilding_fix(
+  Plans fixes{rebuilding_fix(
       context, pin != nullptr ? "If no release fits, build it from source."
                               : text("It does not say which {} it is for, so no prebuilt wheel can "
                                      "be chosen. Build it against the installed one.",
                                      installed.framework->title))};
-  const std::string requirement = tied_requirement(extension.name(), installed.version);
-  if (pin != nullptr || requirement != extension.name()) {
-    fixes.insert(fixes.begin(), moving_fix(context,
-                                           text("Install the release of {} for {}.",
-                                                extension.name(), installed.title()),
-                                           requirement));
+  if (const auto fitting = release_for(context, framework); fitting || pin != nullptr) {
+    fixes.insert(fixes.begin(), other_release_fix(context,
+                                                  text("Install the release of {} for {}.",
+                                                       extension.name(), installed.title()),
+                                                  fitting.value_or(PackageSpec{extension.name()})));
   }
-  return {make_finding(
-      "built-for-other-framework",
-      text("{} was built for {}, but {} is installed.", title, built_for, installed.title()),
-      evidence, fixes)};
+  return {explaining(load, make_diagnosis("built-for-other-framework",
+                                          text("{} was built for {}, but {} is installed.", title,
+                                               built_for, installed.title()),
+                                          evidence, fixes))};
 }
 
 }  // namespace cuload::impl

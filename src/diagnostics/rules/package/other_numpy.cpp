@@ -1,4 +1,4 @@
-#include "diagnostics/fixes/managers.hpp"
+#include "diagnostics/fixes/package_fixes.hpp"
 #include "diagnostics/rules/package/moves.hpp"
 #include "support/lists.hpp"
 #include "support/paths.hpp"
@@ -39,25 +39,21 @@ Diagnoses other_numpy(const Context& context) {
     });
   });
   const std::string& name = package.gpu_package->name;
-  const auto installing = [&](const Strings& arguments) {
-    return package.by_conda
-               ? install_with_conda(context, conda_prefix_holding(context.machine, package.site),
-                                    arguments)
-               : install_wheels(context, package.site, arguments);
-  };
-  Finding finding = make_finding(
+  const PackageSpec old_numpy{.name = "numpy", .range = "<2"};
+  Diagnosis finding = make_diagnosis(
       "built-for-other-framework",
       text("{} was built for NumPy 1, but NumPy {} is installed.", package.title(), numpy->version),
       {text("{} imports numpy.core, and not NumPy 2's numpy._core", *old)},
-      {{"Go back to NumPy 1.", installing({"numpy<2"}), false, true, ""},
-       {text("Upgrade {}.", name), installing({text("{}>{}", name, package.version.str())}), false,
-        true, ""}});
+      {installing(context, "Go back to NumPy 1.", {old_numpy}),
+       installing(context, text("Upgrade {}.", name),
+                  {{.name = name, .range = ">" + package.version.str()}})});
+  finding.subject = text("{} on numpy", name);
   finding.package = "numpy";
   if (needs_new != nullptr) {
     finding.evidence.push_back(text("{} {} requires NumPy 2", needs_new->name, needs_new->version));
-    finding.fixes.front().summary =
-        text("Go back to NumPy 1, and to a release of {} for it.", needs_new->name);
-    finding.fixes.front().command = installing({"numpy<2", needs_new->name});
+    finding.plans.front() = installing(
+        context, text("Go back to NumPy 1, and to a release of {} for it.", needs_new->name),
+        {old_numpy, {needs_new->name}});
   }
   return {finding};
 }

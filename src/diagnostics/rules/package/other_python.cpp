@@ -18,12 +18,13 @@ Diagnoses other_python(const Context& context) {
   const Version built = python_in_name(load->path);
   const std::string other =
       built.known() && built != python ? "Python " + built.str() : "another Python";
-  return {make_finding(
-      "built-for-other-framework",
-      text("{} was built for {}, but this is Python {}.", context.target.package().title(), other,
-           python.str()),
-      {load->unmet.empty() ? text("its module is {}", load->path) : unmet_evidence(*load)},
-      {reinstall_fix(context, extension.distribution.wheel)})};
+  return {
+      explaining(load, make_diagnosis("built-for-other-framework",
+                                      text("{} was built for {}, but this is Python {}.",
+                                           context.target.package().title(), other, python.str()),
+                                      {load->unmet.empty() ? text("its module is {}", load->path)
+                                                           : unmet_evidence(*load)},
+                                      {reinstall_fix(context, extension.distribution.wheel)}))};
 }
 
 }  // namespace cuload::impl

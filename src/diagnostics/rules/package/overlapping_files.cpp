@@ -19,7 +19,7 @@ Diagnoses overlapping_files(const Context& context) {
   }
   if (owners.size() < 2) return {};
   const bool is_broken = breaking_load(context, [](const BinaryLoad&) { return true; }) != nullptr;
-  Finding finding =
+  Diagnosis finding =
       conflict_finding(context, owners,
                        is_broken ? "the files now on disk do not load"
                                  : "the files now on disk load, until either package is changed");
@@ -29,7 +29,7 @@ Diagnoses overlapping_files(const Context& context) {
       frameworks.empty() ? cuda_of_environment(context) : frameworks.front().cuda.major;
   if (const Package* kept = first_where(
           owners, [&](const Package& each) { return has_text(each.name, std::to_string(cuda)); })) {
-    finding.fixes = {untangle_fix(context, owners, *kept)};
+    finding.plans = {untangle_fix(context, owners, *kept)};
   }
   if (!is_broken) finding.severity = Severity::note;
   return {finding};

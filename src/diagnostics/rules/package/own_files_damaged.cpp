@@ -7,23 +7,23 @@ namespace cuload::impl {
 Diagnoses own_files_damaged(const Context& context) {
   const Distribution& distribution = extension_of(context).distribution;
   const PythonPackage& package = context.target.package();
-  const Fix fix = distribution.is_folder() || package.by_conda
-                      ? advice(text("Install {} again.", package.title()))
-                      : reinstall_fix(context, distribution.wheel);
+  const Plan fix = distribution.is_folder() ? advice(text("Install {} again.", package.title()))
+                                            : reinstall_fix(context, distribution.wheel);
   const BinaryLoad* damaged = breaking_load(context, [&](const BinaryLoad& each) {
     return each.fault->kind == FaultKind::corrupt &&
            contains(distribution.binaries, each.fault->file);
   });
   if (damaged != nullptr) {
-    return {make_finding("file-corrupt", damaged->fault->sentence() + ".",
-                         {text("it belongs to {}", package.title())}, {fix})};
+    return {
+        explaining(damaged, make_diagnosis("file-corrupt", damaged->fault->sentence() + ".",
+                                           {text("it belongs to {}", package.title())}, {fix}))};
   }
   if (distribution.gone.empty()) return {};
   // People slim an image by deleting the back ends that they do not use.
   const bool still_works =
       breaking_load(context, [](const BinaryLoad&) { return true; }) == nullptr &&
       any_where(extension_of(context).loads, [](const BinaryLoad& each) { return !each.fault; });
-  return {make_finding(
+  return {make_diagnosis(
       "package-files-missing",
       text("{} is recorded as installed, but {} of its libraries {} gone.", package.title(),
            distribution.gone.size(), distribution.gone.size() > 1 ? "are" : "is"),

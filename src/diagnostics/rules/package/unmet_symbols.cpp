@@ -1,5 +1,6 @@
 // Symbols that neither the framework nor NVIDIA's libraries should supply.
-#include "diagnostics/fixes/managers.hpp"
+#include "diagnostics/fixes/package_fixes.hpp"
+#include "diagnostics/fixes/wheels.hpp"
 #include "diagnostics/rules/package/moves.hpp"
 #include "support/lists.hpp"
 #include "support/paths.hpp"
@@ -41,25 +42,28 @@ Diagnoses unmet_symbols(const Context& context) {
           !is_loaded_by(*load, read_distribution(context.machine, *wheel))) {
         continue;
       }
-      Finding finding = make_finding(
+      Diagnosis finding = make_diagnosis(
           "built-for-other-framework",
           text("{} {} was built for {}{}, but {} is installed.", holder.name, holder.version,
                pin.name, pin.specifier, wheel->version),
           {unmet_evidence(*load)},
-          {{text("Install the release of {} that it asks for.", pin.name),
-            install_wheels(context, context.target.package().site, {pin.name + pin.specifier}),
-            false, true, ""}});
+          {installing(context, text("Install the release of {} that it asks for.", pin.name),
+                      {as_required(pin)})});
+      finding.subject = text("{} on {}", holder.name, pin.name);
       finding.package = pin.name;
-      return {finding};
+      return {explaining(load, finding)};
     }
   }
-  return {make_finding(
-      "symbol-missing",
-      text("{} was built against other libraries than those that it finds.", title),
-      {unmet_evidence(*load)},
-      {extension.distribution.is_folder()
-           ? advice("Use the libraries that it was built with, or build it again against these.")
-           : rebuilding_fix(context, "Build it again against these.")})};
+  return {explaining(
+      load,
+      make_diagnosis(
+          "symbol-missing",
+          text("{} was built against other libraries than those that it finds.", title),
+          {unmet_evidence(*load)},
+          {extension.distribution.is_folder()
+               ? advice(
+                     "Use the libraries that it was built with, or build it again against these.")
+               : rebuilding_fix(context, "Build it again against these.")}))};
 }
 
 }  // namespace cuload::impl

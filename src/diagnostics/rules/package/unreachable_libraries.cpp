@@ -13,25 +13,36 @@ Diagnoses unreachable_libraries(const Context& context) {
   if (driver != nullptr && driver->fault.kind != FaultKind::too_old) {
     explained.push_back(driver->subject());
   }
-  const BinaryLoad* grave = breaking_load(context, [](const BinaryLoad&) { return true; });
-  Diagnoses diagnoses = explain_problems(context, explained);
-  std::erase_if(diagnoses,
-                [&](const Diagnosis& each) { return each.finding.severity != Severity::error; });
-  for (Diagnosis& each : diagnoses) {
-    each.finding.summary =
-        text("For {}: {}", context.target.package().title(), each.finding.summary);
-    if (grave == nullptr && each.finding.library != driver_library().name && !extension.is_asked) {
-      each.finding.severity = Severity::note;
+  // The search has only the binaries that break the package, and an ignored finding covers those.
+  const auto is_told = [&](const BinaryLoad& each) {
+    return each.breaks_package && is_covered(context, each);
+  };
+  for (const Problem& problem : context.found.problems) {
+    if (any_where(extension.loads, [&](const BinaryLoad& each) {
+          return is_told(each) &&
+                 (each.fault->name == problem.fault.name || each.fault->file == problem.fault.file);
+        })) {
+      explained.push_back(problem.subject());
     }
   }
-  if (!diagnoses.empty() || grave == nullptr ||
-      grave->fault->name == driver_file_name(context.machine.platform())) {
+  const BinaryLoad* broken = breaking_load(context, [](const BinaryLoad&) { return true; });
+  Diagnoses diagnoses = explain_problems(context, explained);
+  std::erase_if(diagnoses, [&](const Diagnosis& each) { return each.severity != Severity::error; });
+  for (Diagnosis& each : diagnoses) {
+    each.subject = text("{} for {}", each.subject, extension.name());
+    each.summary = text("For {}: {}", context.target.package().title(), each.summary);
+    if (broken == nullptr && each.library != driver_library().name && !extension.is_asked) {
+      each.severity = Severity::note;
+    }
+  }
+  if (!diagnoses.empty() || broken == nullptr ||
+      broken->fault->name == driver_file_name(context.machine.platform())) {
     return diagnoses;
   }
-  const Fault& fault = *grave->fault;
-  return {make_finding(
+  const Fault& fault = *broken->fault;
+  return {make_diagnosis(
       code_of(fault.kind), text("For {}: {}.", context.target.package().title(), fault.sentence()),
-      {text("{} cannot load without it", grave->path)},
+      {text("{} cannot load without it", broken->path)},
       {advice("Install the package that has it, in the release that this one was built for.")})};
 }
 

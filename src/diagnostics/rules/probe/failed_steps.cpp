@@ -7,9 +7,9 @@
 namespace cuload::impl {
 namespace {
 
-bool is_explained(const StepFailure& failure, const Finding& finding,
-                  const std::vector<Finding>& earlier) {
-  return any_where(earlier, [&](const Finding& each) {
+bool is_explained(const StepFailure& failure, const Diagnosis& finding,
+                  std::span<const Diagnosis> earlier) {
+  return any_where(earlier, [&](const Diagnosis& each) {
     if (each.severity != Severity::error && !has_code(each, "gpu-unsupported")) return false;
     if (failure.step == "driver") {
       // Only a fault of the driver or the devices explains its answer, and nothing explains a hang.
@@ -38,19 +38,19 @@ bool is_spare(const Context& context, int index) {
 
 /// Returns whether an earlier finding says that GPUs of this one's compute capability lack code.
 bool is_known_to_lack_code(const Observations& observed, int index,
-                           const std::vector<Finding>& earlier) {
+                           std::span<const Diagnosis> earlier) {
   const auto capability_of = [&](std::optional<int> number) {
     const ObservedDevice* device = first_where(
         observed.devices, [&](const ObservedDevice& each) { return each.index == number; });
     return device != nullptr ? device->capability : Version{};
   };
-  return any_where(earlier, [&](const Finding& each) {
+  return any_where(earlier, [&](const Diagnosis& each) {
     return is_about(each, Topic::gpu_code) && capability_of(each.device) == capability_of(index);
   });
 }
 
 /// Makes a warning of a failure in something that the target can do without.
-void soften(const Context& context, const StepFailure& failure, Finding& finding) {
+void soften(const Context& context, const StepFailure& failure, Diagnosis& finding) {
   const bool is_optional = any_where(context.target.needs, [&](const Need& need) {
     return need.optional && need.library->role != Role::driver &&
            need.library->name == failure.library;
@@ -67,16 +67,15 @@ void soften(const Context& context, const StepFailure& failure, Finding& finding
 }  // namespace
 
 Diagnoses failed_steps(const Context& context) {
-  std::vector<Finding> earlier;
-  for (const Diagnosis& each : context.earlier) earlier.push_back(each.finding);
-  std::vector<Finding> findings;
+  const std::span<const Diagnosis> earlier = context.earlier;
+  Diagnoses findings;
   std::vector<const StepFailure*> sources;
   for (const StepFailure& failure : context.machine.observed.failures) {
     if (failure.kind == FailureKind::not_started || failure.step == import_step ||
         failure.step == build_step) {
       continue;
     }
-    Finding finding = explain_failure(context, failure);
+    Diagnosis finding = explain_failure(context, failure);
     if (is_explained(failure, finding, earlier) ||
         (is_spare(context, failure.device) &&
          is_known_to_lack_code(context.machine.observed, failure.device, earlier))) {
@@ -91,14 +90,14 @@ Diagnoses failed_steps(const Context& context) {
     if (same == nullptr) {
       findings.push_back(std::move(finding));
       sources.push_back(&failure);
-    } else if (Finding& first = findings[static_cast<size_t>(same - sources.data())];
+    } else if (Diagnosis& first = findings[static_cast<size_t>(same - sources.data())];
                failure.device >= 0) {
       first.evidence.push_back(text("the same happened on GPU {}", failure.device));
     } else {
       add_once(first.also_affects, failure.library);
     }
   }
-  return {findings.begin(), findings.end()};
+  return findings;
 }
 
 }  // namespace cuload::impl

@@ -7,7 +7,7 @@ namespace cuload::impl {
 namespace {
 
 /// A second copy that a library opened by name, behind the back of the search.
-std::optional<Finding> second_copy(const Context& context, const std::string& mapped) {
+std::optional<Diagnosis> second_copy(const Context& context, const std::string& mapped) {
   const Machine& machine = context.machine;
   const auto known = identify_file(machine, mapped);
   // WSL's libcuda.so.1 opens the one in Windows's driver store, which has the same soname.
@@ -26,13 +26,14 @@ std::optional<Finding> second_copy(const Context& context, const std::string& ma
   if (planned == nullptr) return std::nullopt;
   const bool differs = version_in_file(machine, mapped) != version_in_file(machine, *planned) ||
                        cuda_major_of(machine, mapped) != cuda_major_of(machine, *planned);
-  const Change change = dropping(machine, machine.path_variable(), parent_of(mapped));
-  Finding finding =
-      make_finding("mixed-versions", text("{} was mapped as well as {}.", mapped, *planned),
-                   {"a library opened it by name while it ran"},
-                   {change.empty() ? advice(text("Remove the copy in {}.", parent_of(mapped)))
-                                   : change_fix(context.shell, machine, change)},
-                   differs ? Severity::error : Severity::note);
+  const Plan change = dropping(machine, machine.path_variable(), parent_of(mapped));
+  Diagnosis finding =
+      make_diagnosis("mixed-versions", text("{} was mapped as well as {}.", mapped, *planned),
+                     {"a library opened it by name while it ran"},
+                     {change.empty() ? advice(text("Remove the copy in {}.", parent_of(mapped)))
+                                     : by_hand(change)},
+                     differs ? Severity::error : Severity::note);
+  finding.subject = mapped;
   finding.library = known->library->name;
   return finding;
 }
@@ -45,8 +46,8 @@ Diagnoses second_copies(const Context& context) {
     auto finding = second_copy(context, mapped);
     if (!finding) continue;
     const auto says_it = [&, &said = *finding](const Diagnosis& each) {
-      return each.finding.code == said.code && each.finding.library == said.library &&
-             each.finding.severity <= said.severity;
+      return each.code == said.code && each.library == said.library &&
+             each.severity <= said.severity;
     };
     if (!any_where(diagnoses, says_it) && !any_where(context.earlier, says_it)) {
       diagnoses.emplace_back(std::move(*finding));

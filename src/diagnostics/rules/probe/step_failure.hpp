@@ -5,6 +5,6 @@
 namespace cuload::impl {
 
 /// Words one failure of NVIDIA's code, in the probe or in the user's own process.
-Finding explain_failure(const Context& context, const StepFailure& failure);
+Diagnosis explain_failure(const Context& context, const StepFailure& failure);
 
 }  // namespace cuload::impl

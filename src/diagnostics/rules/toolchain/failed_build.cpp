@@ -40,15 +40,14 @@ Diagnoses failed_build(const Context& context) {
       first_where(context.machine.observed.failures,
                   [](const StepFailure& each) { return each.step == build_step; });
   // The files have already shown why, if there is an error.
-  if (failure == nullptr || any_where(context.earlier, [](const Diagnosis& each) {
-        return each.finding.severity == Severity::error;
-      })) {
+  if (failure == nullptr ||
+      any_where(context.earlier, [](const Diagnosis& each) { return each.is_error(); })) {
     return {};
   }
   const CompilerMessage* known = first_where(compiler_messages, [&](const CompilerMessage& each) {
     return has_text(failure->output, each.words);
   });
-  Finding finding = make_finding(
+  Diagnosis finding = make_diagnosis(
       known != nullptr ? known->code : Code("call-failed"),
       text("{} failed{}.", failure->call,
            known != nullptr ? text(": {}", known->meaning) : " with " + failure->detail));
@@ -62,7 +61,7 @@ Diagnoses failed_build(const Context& context) {
     const int major = compilers_of(context).host.version.major;
     return {with_other_gcc(context, finding, major > 0 ? major - 1 : -1)};
   }
-  finding.fixes = {advice(known != nullptr ? std::string(find_finding_kind(finding.code)->remedy)
+  finding.plans = {advice(known != nullptr ? std::string(find_finding_kind(finding.code)->remedy)
                                            : "Mend what it prints, or install the toolkit again.")};
   return {finding};
 }

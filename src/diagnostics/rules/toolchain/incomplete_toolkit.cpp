@@ -19,7 +19,7 @@ Diagnoses incomplete_toolkit(const Context& context) {
     // CCCL, which Thrust and CUB are part of, refuses any other minor too.
     return {with_other_nvcc(
         context,
-        make_finding(
+        make_diagnosis(
             "mixed-versions",
             text("nvcc is release {}, but the headers beside it are those of CUDA {}.",
                  compilers.nvcc.version.str(), headers.str()),
@@ -32,9 +32,9 @@ Diagnoses incomplete_toolkit(const Context& context) {
                                        {include_folders, "crt/host_config.h"},
                                        {library_folders, runtime}}) {
     if (lacks(folders, files)) {
-      return {with_other_nvcc(context, make_finding("development-files-missing",
-                                                    text("The toolkit in {} has no {}.",
-                                                         compilers.root, words(files).front())))};
+      return {with_other_nvcc(context, make_diagnosis("development-files-missing",
+                                                      text("The toolkit in {} has no {}.",
+                                                           compilers.root, words(files).front())))};
     }
   }
   Strings missing = by_torch ? words(headers_for_torch) : Strings{};
@@ -46,7 +46,7 @@ Diagnoses incomplete_toolkit(const Context& context) {
     missing.emplace_back("libcuda.so");
   }
   if (missing.empty()) return {};
-  return {make_finding(
+  return {make_diagnosis(
       "development-files-missing",
       text("The toolkit in {} has no {}. Only a source that uses {} fails.", compilers.root,
            prose_list(missing, "or"), missing.size() > 1 ? "one of them" : "it"),

@@ -1,3 +1,4 @@
+#include "catalog/toolkit_files.hpp"
 #include "diagnostics/rules/toolchain/tools.hpp"
 
 namespace cuload::impl {
@@ -8,26 +9,24 @@ Diagnoses run_first(const Context& context,
                     std::initializer_list<Diagnoses (*)(const Context&)> checks) {
   for (const auto check : checks) {
     Diagnoses diagnoses = check(context);
-    if (!diagnoses.empty() && diagnoses.front().finding.severity == Severity::error) {
+    if (!diagnoses.empty() && diagnoses.front().severity == Severity::error) {
       return diagnoses;
     }
   }
   return {};
 }
 
-}  // namespace
-
-Diagnoses jit_faults(const Context& context, const Jit& jit, const std::string& title) {
+Diagnoses first_fault(const Context& context, const Jit& jit, const std::string& title) {
   const Machine& machine = context.machine;
   const auto missing = [&](Code code, std::string_view what) {
-    return make_finding(code, text("{} compiles when it runs, and finds no {}.", title, what));
+    return make_diagnosis(code, text("{} compiles when it runs, and finds no {}.", title, what));
   };
   for (const std::string& need : words(jit.needs)) {
     if (need == "nvcc") {
       Diagnoses faults =
           run_first(context, {no_nvcc, other_nvcc, no_host_compiler, other_host_compiler});
       for (Diagnosis& each : faults) {
-        each.finding.summary = text("{} compiles when it runs. {}", title, each.finding.summary);
+        each.summary = text("{} compiles when it runs. {}", title, each.summary);
       }
       return faults;
     }
@@ -42,8 +41,8 @@ Diagnoses jit_faults(const Context& context, const Jit& jit, const std::string& 
             -1)};
       }
     } else if (need == "Python.h") {
-      Finding finding = missing("development-files-missing", need);
-      finding.fixes = {python_headers_fix(context)};
+      Diagnosis finding = missing("development-files-missing", need);
+      finding.plans = {python_headers_fix(context)};
       if (python_header(machine).empty()) return {finding};
     } else if (const Version cuda = context.target.cuda.known() ? Version{context.target.cuda.major}
                                                                 : cuda_in_use(machine);
@@ -53,6 +52,21 @@ Diagnoses jit_faults(const Context& context, const Jit& jit, const std::string& 
     }
   }
   return {};
+}
+
+}  // namespace
+
+Diagnoses jit_faults(const Context& context) {
+  const Toolchain& toolchain = toolchain_of(context);
+  const Package& wheel = *toolchain.package;
+  Diagnoses faults = first_fault(context, *toolchain.jit, text("{} {}", wheel.name, wheel.version));
+  for (Diagnosis& each : faults) {
+    each.package = wheel.name;
+    each.severity = toolchain.is_asked            ? Severity::error
+                    : toolchain.jit->is_essential ? Severity::warning
+                                                  : Severity::note;
+  }
+  return faults;
 }
 
 }  // namespace cuload::impl

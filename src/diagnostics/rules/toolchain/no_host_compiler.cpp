@@ -10,7 +10,7 @@ Diagnoses no_host_compiler(const Context& context) {
     if (!tool.path.empty()) continue;
     return {with_other_gcc(
         context,
-        make_finding(
+        make_diagnosis(
             "compiler-not-found",
             tool.variable.empty()
                 ? text("nvcc needs a C++ compiler, and there is no {} on PATH.", tool.wanted)

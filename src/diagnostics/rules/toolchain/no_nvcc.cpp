@@ -9,7 +9,7 @@ Diagnoses no_nvcc(const Context& context) {
   if (nvcc.variable.empty()) {
     return {with_other_nvcc(
         context,
-        make_finding(
+        make_diagnosis(
             "compiler-not-found", "The build finds no nvcc.",
             {by_torch ? "it tries CUDA_HOME, CUDA_PATH, PATH and the toolkit's usual folder"
                       : "CMake tries CUDACXX, PATH and CUDA_PATH, and neither CUDA_HOME nor "
@@ -19,8 +19,8 @@ Diagnoses no_nvcc(const Context& context) {
   const bool is_list =
       value.find_first_of(context.machine.platform().path_separators) != std::string::npos;
   return {with_other_nvcc(
-      context,
-      make_finding("compiler-not-found",
+      context, make_diagnosis(
+                   "compiler-not-found",
                    is_list ? text("{} is '{}', which is written as a list. It must name one {}.",
                                   nvcc.variable, value, by_torch ? "folder" : "file")
                            : text("{} is '{}', and there is no nvcc there.", nvcc.variable, value),

@@ -21,18 +21,18 @@ Diagnoses no_studio_integration(const Context& context) {
       has_text(context.machine.variables.get("CMAKE_GENERATOR"), "Ninja")) {
     return {};
   }
-  const Change change{"Build with Ninja, in Visual Studio's x64 Native Tools prompt.",
-                      {{Edit::Kind::set, "CMAKE_GENERATOR", {"Ninja"}}}};
-  return {make_finding(
+  const Plan change =
+      by_hand(setting("Build with Ninja, in Visual Studio's x64 Native Tools prompt.",
+                      "CMAKE_GENERATOR", {"Ninja"}));
+  return {make_diagnosis(
       "development-files-missing",
       text("Visual Studio has no integration for CUDA {}, so CMake says \"No CUDA toolset found\".",
            compilers.nvcc.version.str()),
       {text("there is no {} in {}", props, folder)},
-      {change_fix(context.shell, context.machine, change),
-       root_fix(text("Copy the files of {}/extras/visual_studio_integration/MSBuildExtensions into "
-                     "that folder.",
-                     compilers.root),
-                "")})};
+      {change, root_plan(text(
+                   "Copy the files of {}/extras/visual_studio_integration/MSBuildExtensions into "
+                   "that folder.",
+                   compilers.root))})};
 }
 
 }  // namespace cuload::impl

@@ -12,12 +12,13 @@ Diagnoses other_host_compiler(const Context& context) {
     const char* name = tool.is_clang ? "Clang" : "GCC";
     return {with_other_gcc(
         context,
-        make_finding("host-compiler-unsupported",
-                     text("The host's compiler is {0} {1}, and nvcc {2} takes {0} only up to {3}.",
-                          name, tool.version.major, compilers.nvcc.version.str(), newest),
-                     {text("the build takes {}{}", tool.path,
-                           tool.variable.empty() ? "" : ", through " + tool.variable),
-                      text("the limit is in crt/host_config.h under {}", compilers.root)}),
+        make_diagnosis(
+            "host-compiler-unsupported",
+            text("The host's compiler is {0} {1}, and nvcc {2} takes {0} only up to {3}.", name,
+                 tool.version.major, compilers.nvcc.version.str(), newest),
+            {text("the build takes {}{}", tool.path,
+                  tool.variable.empty() ? "" : ", through " + tool.variable),
+             text("the limit is in crt/host_config.h under {}", compilers.root)}),
         newest_host_major(context.machine, compilers.root, false))};
   }
   return {};

@@ -1,7 +1,6 @@
 #include "diagnostics/rules/toolchain/tools.hpp"
 
 #include "catalog/releases.hpp"
-#include "diagnostics/fixes/managers.hpp"
 #include "diagnostics/fixes/versions.hpp"
 #include "machine/python.hpp"
 #include "support/lists.hpp"
@@ -10,42 +9,39 @@
 namespace cuload::impl {
 namespace {
 
-Change pointing_at(const Context& context, const std::string& root) {
+Plan pointing_at(const Context& context, const std::string& root) {
   const std::string nvcc = text("{}/bin/nvcc{}", root, context.machine.platform().program_ending);
   return toolchain_of(context).by_torch
-             ? Change{text("Point CUDA_HOME at {}.", root),
-                      {{Edit::Kind::set, "CUDA_HOME", {root}}}}
-             : Change{text("Point CUDACXX at {}.", nvcc), {{Edit::Kind::set, "CUDACXX", {nvcc}}}};
+             ? setting(text("Point CUDA_HOME at {}.", root), "CUDA_HOME", {root})
+             : setting(text("Point CUDACXX at {}.", nvcc), "CUDACXX", {nvcc});
 }
 
 /// Installs into the active conda environment, else into a folder of the venv or of the user's.
 /// Returns nothing without a conda of any kind.
-std::optional<Fix> from_conda_forge(const Context& context, const std::string& what,
-                                    const std::string& folder, const Strings& packages,
-                                    const std::function<Change(const std::string&)>& using_prefix) {
+std::optional<Plan> from_conda_forge(const Context& context, const std::string& what,
+                                     const std::string& folder,
+                                     const std::vector<PackageSpec>& packages,
+                                     const std::function<Plan(const std::string&)>& using_prefix) {
   const Machine& machine = context.machine;
   const std::string environment = parent_of(parent_of(active_python(machine)));
   std::string prefix =
       machine.files.is_folder(path_in(environment, "conda-meta")) ? environment : "";
-  std::string command = prefix.empty() ? "" : install_with_conda(context, prefix, packages);
   if (prefix.empty()) {
-    const Strings managers{"micromamba", "mamba", "conda"};
-    const std::string* manager = first_where(
-        managers, [&](const std::string& name) { return !find_on_path(machine, name).empty(); });
-    if (manager == nullptr) return std::nullopt;
+    if (!any_where(words("micromamba mamba conda"),
+                   [&](const std::string& name) { return !find_on_path(machine, name).empty(); })) {
+      return std::nullopt;
+    }
     prefix = path_in(
         machine.files.is_file(path_in(environment, "pyvenv.cfg")) ? environment : machine.home(),
         folder);
-    command = text("{} create -y -p {} -c conda-forge {}", *manager, quote(context.shell, prefix),
-                   command_line(context.shell, packages));
   }
-  return Fix{
-      text("{} into {}, which needs no root.", what, prefix),
-      in_a_row(context.shell, {command, change_command(context.shell, using_prefix(prefix))}),
-      false, true, ""};
+  Plan plan{text("{} into {}, which needs no root.", what, prefix),
+            {Install{{Destination::Kind::conda, prefix}, packages}}};
+  append(plan.actions, using_prefix(prefix).actions);
+  return plan;
 }
 
-Fix installing_toolkit(const Context& context, Version cuda) {
+Plan installing_toolkit(const Context& context, Version cuda) {
   const Machine& machine = context.machine;
   const Strings sites = active_sites(machine);
   const std::string* site =
@@ -55,19 +51,20 @@ Fix installing_toolkit(const Context& context, Version cuda) {
   if (cuda.major >= first_merged_wheel_cuda && site != nullptr &&
       conda_prefix_holding(machine, *site).empty() && !machine.is_windows()) {
     const std::string root = path_in(*site, text("nvidia/cu{}", cuda.major));
-    return {what + " from NVIDIA's wheels, and give the runtime the name that a linker asks for.",
-            in_a_row(context.shell,
-                     {install_wheels(
-                          context, *site,
-                          {text("cuda-toolkit[nvcc,cudart,cccl,crt,nvvm]=={}.*", cuda.str())}),
-                      command_line(context.shell, {"ln", "-sf", text("libcudart.so.{}", cuda.major),
-                                                   path_in(root, "lib/libcudart.so")}),
-                      change_command(context.shell, pointing_at(context, root))}),
-            false, true, ""};
+    return {
+        what + " from NVIDIA's wheels, and give the runtime the name that a linker asks for.",
+        {Install{{Destination::Kind::wheels, *site},
+                 {{.name = "cuda-toolkit",
+                   .range = text("=={}.*", cuda.str()),
+                   .extras = "nvcc,cudart,cccl,crt,nvvm"}}},
+         MakeLink{path_in(root, "lib/libcudart.so"), text("libcudart.so.{}", cuda.major), false},
+         pointing_at(context, root).actions.front()}};
   }
-  Strings packages{"cuda-nvcc-impl", "cuda-cudart-dev", "cuda-version=" + cuda.str()};
+  std::vector<PackageSpec> packages{
+      {"cuda-nvcc-impl"}, {"cuda-cudart-dev"}, {"cuda-version", cuda.str()}};
   if (toolchain_of(context).by_torch) {
-    append(packages, words("libcublas-dev libcusparse-dev libcusolver-dev"));
+    append(packages,
+           std::vector<PackageSpec>{{"libcublas-dev"}, {"libcusparse-dev"}, {"libcusolver-dev"}});
   }
   const auto fix = cuda.major <= last_monolithic_conda_cuda
                        ? std::nullopt
@@ -76,17 +73,12 @@ Fix installing_toolkit(const Context& context, Version cuda) {
                                             return pointing_at(context, prefix);
                                           });
   if (fix) return *fix;
-  const Installer manager = system_manager(machine);
-  return root_fix(
+  const std::string package = with_cuda("cuda-toolkit-{X}-{Y}", cuda);
+  return root_plan(
       text("Install NVIDIA's toolkit {}, and run this check again. With micromamba on PATH, that "
            "needs no root.",
            cuda.str()),
-      manager == Installer::other
-          ? ""
-          : with_cuda(manager == Installer::apt ? "sudo apt-get install cuda-toolkit-{X}-{Y}"
-                                                : "sudo dnf install cuda-toolkit-{X}-{Y}",
-                      cuda),
-      true);
+      system_install(machine, package, package), true);
 }
 
 }  // namespace
@@ -126,22 +118,22 @@ std::string nvcc_misfit(const Context& context, Version nvcc) {
              : "";
 }
 
-Diagnosis with_other_nvcc(const Context& context, Finding finding) {
+Diagnosis with_other_nvcc(const Context& context, Diagnosis finding) {
   const Machine machine = after(context.machine, context.earlier);
   std::vector<Tool> nvccs = all_nvccs(machine);
   std::stable_partition(nvccs.begin(), nvccs.end(),
                         [&](const Tool& each) { return each.version == context.target.cuda; });
   for (const Tool& nvcc : nvccs) {
-    const Change change = pointing_at(context, parent_of(parent_of(nvcc.path)));
-    const Compilers tried = find_compilers(with(machine, change), toolchain_of(context));
+    const Plan change = pointing_at(context, parent_of(parent_of(nvcc.path)));
+    const Compilers tried = find_compilers(simulate(change, machine), toolchain_of(context));
     if (tried.nvcc.path.empty() || !nvcc_misfit(context, tried.nvcc.version).empty() ||
         !headers_release(machine, tried.root).known() ||
         (toolchain_of(context).by_torch &&
          file_below(machine, tried.root, library_folders, "libcudart.so cudart.lib").empty())) {
       continue;
     }
-    finding.fixes.insert(finding.fixes.begin(), change_fix(context.shell, machine, change));
-    return {finding, change};
+    finding.plans.insert(finding.plans.begin(), change);
+    return finding;
   }
   // The newest that fits, and the framework's own release if that does.
   Version wanted =
@@ -155,76 +147,69 @@ Diagnosis with_other_nvcc(const Context& context, Finding finding) {
                              (!driver.known() || each->cuda <= driver || each->cuda.minor == 0);
     if (is_released && nvcc_misfit(context, each->cuda).empty()) wanted = each->cuda;
   }
-  finding.fixes.push_back(
+  finding.plans.push_back(
       wanted.known() ? installing_toolkit(context, wanted)
                      : advice("No release of nvcc fits all of that. Ask for other architectures, "
                               "or use a build of the framework for another CUDA."));
   return finding;
 }
 
-Diagnosis with_other_gcc(const Context& context, Finding finding, int newest_major) {
+Diagnosis with_other_gcc(const Context& context, Diagnosis finding, int newest_major) {
   const Machine machine = after(context.machine, context.earlier);
   const auto using_gcc = [&](const std::string& cxx) {
     const std::string cc = path_in(parent_of(cxx), replace_all(file_name(cxx), "g++", "gcc"));
-    Change change{text("Build with {}.", cxx),
-                  {{Edit::Kind::set, "CC", {cc}}, {Edit::Kind::set, "CXX", {cxx}}}};
-    if (!toolchain_of(context).by_torch) {
-      change.edits.push_back({Edit::Kind::set, "CUDAHOSTCXX", {cxx}});
-    }
+    Plan change = setting(text("Build with {}.", cxx), "CC", {cc});
+    change.extend(setting("", "CXX", {cxx}));
+    if (!toolchain_of(context).by_torch) change.extend(setting("", "CUDAHOSTCXX", {cxx}));
     return change;
   };
   for (const Tool& gcc : all_gccs(machine)) {
-    const Change change = using_gcc(gcc.path);
-    const Compilers tried = find_compilers(with(machine, change), toolchain_of(context));
+    const Plan change = using_gcc(gcc.path);
+    const Compilers tried = find_compilers(simulate(change, machine), toolchain_of(context));
     if (tried.host.path.empty() || (newest_major >= 0 && tried.host.version.major > newest_major)) {
       continue;
     }
-    finding.fixes.push_back(change_fix(context.shell, machine, change));
-    return {finding, change};
+    finding.plans.push_back(change);
+    return finding;
   }
   if (machine.is_windows()) {
-    finding.fixes.push_back(advice(
+    finding.plans.push_back(advice(
         "Install Visual Studio's C++ build tools, and build in its x64 Native Tools prompt."));
     return finding;
   }
-  const std::string package = newest_major >= 0 ? text("gxx={}", newest_major) : "gxx";
+  const PackageSpec package{"gxx", newest_major >= 0 ? std::to_string(newest_major) : ""};
   if (auto fix = from_conda_forge(
           context, text("Install GCC{}", newest_major >= 0 ? text(" {}", newest_major) : ""),
           text("gcc-{}", newest_major >= 0 ? std::to_string(newest_major) : "newest"), {package},
           [&](const std::string& prefix) { return using_gcc(path_in(prefix, "bin/g++")); })) {
-    finding.fixes.push_back(std::move(*fix));
+    finding.plans.push_back(std::move(*fix));
   }
-  const bool has_apt = system_manager(machine) == Installer::apt;
+
   const std::string versioned = newest_major >= 0 ? text("g++-{}", newest_major) : "g++";
-  finding.fixes.push_back(root_fix(
-      newest_major >= 0
-          ? text("Install the system's GCC {} or an older one, and run this check again.",
-                 newest_major)
-          : "Install the system's GCC.",
-      has_apt ? "sudo apt-get install " + versioned
-      : newest_major < 0 && system_manager(machine) == Installer::dnf ? "sudo dnf install gcc-c++"
-                                                                      : "",
-      true));
+  finding.plans.push_back(
+      root_plan(newest_major >= 0
+                    ? text("Install the system's GCC {} or an older one, and run this check again.",
+                           newest_major)
+                    : "Install the system's GCC.",
+                system_install(machine, versioned, newest_major < 0 ? "gcc-c++" : ""), true));
   return finding;
 }
 
-Fix python_headers_fix(const Context& context) {
-  const Installer manager = system_manager(context.machine);
+Plan python_headers_fix(const Context& context) {
   const std::string python = python_version(context.machine).str();
-  return root_fix("Install Python's development files.",
-                  manager == Installer::apt   ? text("sudo apt-get install python{}-dev", python)
-                  : manager == Installer::dnf ? text("sudo dnf install python{}-devel", python)
-                                              : "",
-                  true);
+  return root_plan(
+      "Install Python's development files.",
+      system_install(context.machine, text("python{}-dev", python), text("python{}-devel", python)),
+      true);
 }
 
-Finding missing_toolkit_file(const Context& context, const std::string& name, Version cuda,
-                             const std::string& start) {
+Diagnosis missing_toolkit_file(const Context& context, const std::string& name, Version cuda,
+                               const std::string& start) {
   const Machine& machine = context.machine;
   const FileKind* kind = kind_of_file(name);
-  Finding finding =
-      make_finding(kind != nullptr ? find_code(kind->code) : Code("library-not-installed"),
-                   start + (cuda.known() ? text(" for CUDA {}.", cuda.major) : "."));
+  Diagnosis finding =
+      make_diagnosis(kind != nullptr ? find_code(kind->code) : Code("library-not-installed"),
+                     start + (cuda.known() ? text(" for CUDA {}.", cuda.major) : "."));
   if (const std::string other = find_toolkit_file(machine, name, {}); !other.empty()) {
     finding.evidence.push_back(text("{} belongs to another CUDA", other));
   }
@@ -232,20 +217,20 @@ Finding missing_toolkit_file(const Context& context, const std::string& name, Ve
       toolkit_parts, [&](const ToolkitPart& each) { return fits_any(name, each.names); });
   const Strings sites = active_sites(machine);
   if (part == nullptr || sites.empty() || !cuda.known()) {
-    finding.fixes = {advice("Install the package that has it, or name its toolkit in CUDA_HOME.")};
+    finding.plans = {advice("Install the package that has it, or name its toolkit in CUDA_HOME.")};
   } else if (const std::string conda = conda_prefix_holding(machine, sites.back() + "/");
              !conda.empty()) {
-    finding.fixes = {
-        {"Install it.",
-         install_with_conda(context, conda,
-                            {std::string(part->conda), text("cuda-version={}", cuda.major)}),
-         false, true, ""}};
+    Install install{{Destination::Kind::conda, conda}, {{std::string(part->conda)}}};
+    if (conda_cuda(machine, conda).major != cuda.major)
+      install.packages.push_back({"cuda-version", std::to_string(cuda.major)});
+    finding.plans = {{"Install it.", {install}}};
   } else {
-    const std::string wheel = cuda.major >= first_merged_wheel_cuda
-                                  ? text("{}=={}.*", part->merged_wheel, cuda.major)
-                                  : text("{}-cu{}", part->wheel, cuda.major);
-    finding.fixes = {
-        {"Install it.", install_wheels(context, sites.front(), {wheel}), false, true, ""}};
+    const PackageSpec wheel = cuda.major >= first_merged_wheel_cuda
+                                  ? PackageSpec{.name = std::string(part->merged_wheel),
+                                                .range = text("=={}.*", cuda.major)}
+                                  : PackageSpec{text("{}-cu{}", part->wheel, cuda.major)};
+    finding.plans = {
+        {"Install it.", {Install{{Destination::Kind::wheels, sites.front()}, {wheel}}}}};
   }
   return finding;
 }

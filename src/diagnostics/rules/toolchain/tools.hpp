@@ -19,20 +19,14 @@ Compilers compilers_of(const Context& context);
 std::string nvcc_misfit(const Context& context, Version nvcc);
 
 /// Adds the fixes that give the build a fitting nvcc: one that is on the machine, else a download.
-Diagnosis with_other_nvcc(const Context& context, Finding finding);
+Diagnosis with_other_nvcc(const Context& context, Diagnosis finding);
 
 /// Adds the fixes that give the build a GCC up to this major. With -1, any will do.
-Diagnosis with_other_gcc(const Context& context, Finding finding, int newest_major);
+Diagnosis with_other_gcc(const Context& context, Diagnosis finding, int newest_major);
 
-Fix python_headers_fix(const Context& context);
+Plan python_headers_fix(const Context& context);
 
-/// Returns the table of rules/toolchain/table.cpp.
-Rules toolchain_rules();
-
-/// Returns the findings for a package that compiles when it runs, as errors.
-Diagnoses jit_faults(const Context& context, const Jit& jit, const std::string& title);
-
-// The rules that such a package shares with a build.
+// The rules that a package which compiles when it runs shares with a build.
 Diagnoses no_nvcc(const Context& context);
 Diagnoses other_nvcc(const Context& context);
 Diagnoses no_host_compiler(const Context& context);
@@ -40,7 +34,7 @@ Diagnoses other_host_compiler(const Context& context);
 
 /// Returns the finding for a file of the toolkit that this CUDA has nowhere. `start` begins its
 /// summary.
-Finding missing_toolkit_file(const Context& context, const std::string& name, Version cuda,
-                             const std::string& start);
+Diagnosis missing_toolkit_file(const Context& context, const std::string& name, Version cuda,
+                               const std::string& start);
 
 }  // namespace cuload::impl

@@ -6,7 +6,7 @@ Diagnoses unreadable_architecture(const Context& context) {
   for (const AskedArchitecture& each :
        asked_architectures(context.machine, toolchain_of(context))) {
     if (each.capability.known()) continue;
-    return {make_finding(
+    return {make_diagnosis(
         "compiler-mismatch",
         text("{} has '{}', which names no architecture.", each.variable, each.word), {},
         {advice(each.variable == "CUDA_ARCH_NAME"

@@ -11,7 +11,7 @@ TEST_CASE("an assumed driver must be of the assumed GPU's time") {
   world.uninstall_driver();
   const auto report_for = [&](const char* driver, const char* gpu) {
     const Machine machine = assuming(world.machine(), parse_assumptions({driver}, {gpu}).at(0), 1);
-    return diagnose(machine, world.target, {Level::files}).report;
+    return diagnose(machine, world.target, {.level = Level::files}).report;
   };
   CHECK(codes_in(report_for("575", "12.0")).empty());
   CHECK(codes_in(report_for("535", "12.0")) == "driver-too-old");

@@ -13,19 +13,18 @@ std::optional<Cause> already_loaded(const FailedSearch& search) {
       search.is_absent()) {
     return std::nullopt;
   }
-  std::vector<Fix> fixes{
+  Plans fixes{
       advice("Make whatever loads it first use a suitable copy, or load this library through "
              "cuload before that.")};
   if (const Candidate* good =
           first_where(search.candidates, [](const Candidate& each) { return each.suitable(); });
       good != nullptr && !search.change && !search.machine.is_windows()) {
     fixes.insert(fixes.begin(),
-                 {text("Start the program with {} loaded first.", good->copy.path),
-                  edit_command(search.context.shell,
-                               {Edit::Kind::prepend, std::string(preload_variable), good->files}),
-                  false, false, ""});
+                 by_hand({text("Start the program with {} loaded first.", good->copy.path),
+                          {SetVariable{SetVariable::Kind::prepend, std::string(preload_variable),
+                                       good->files}}}));
   }
-  return make_finding(
+  return make_diagnosis(
       "other-copy-already-loaded",
       text("This process has already loaded {}, which {}.", fault.file, fault.reason),
       {"two copies of one library do not mix"}, fixes);

@@ -16,10 +16,10 @@ std::optional<Cause> closed_folder(const FailedSearch& search) {
   const Fault fault{
       FaultKind::unreadable, search.fault.name,
       search.machine.files.entry(path_in(closed->place.folder, search.fault.name)).real_path};
-  return make_finding("permission-denied",
-                      text("{} was not found, and this user may not enter {}, which {} names.",
-                           search.fault.name, closed->place.folder, closed->place.origin.label()),
-                      search.who_asked(), fixes_for(search.context, fault, search.wanted, false));
+  return make_diagnosis("permission-denied",
+                        text("{} was not found, and this user may not enter {}, which {} names.",
+                             search.fault.name, closed->place.folder, closed->place.origin.label()),
+                        search.who_asked(), fixes_for(search.context, fault, search.wanted, false));
 }
 
 }  // namespace cuload::impl

@@ -6,14 +6,16 @@
 namespace cuload::impl {
 namespace {
 
-Finding missing_driver_library(const Context& context, const Library& library, const Fault& fault) {
+Diagnosis missing_driver_library(const Context& context, const Library& library,
+                                 const Fault& fault) {
   const Machine& machine = context.machine;
   const std::string name = file_names(library, {}, -1, machine.platform()).front();
   Strings evidence{fault.sentence()};
   if (machine.is_windows()) {
-    return make_finding("driver-incomplete",
-                        text("The NVIDIA driver is running, but its {} is not in System32.", name),
-                        evidence, {install_driver_fix(machine)});
+    return make_diagnosis(
+        "driver-incomplete",
+        text("The NVIDIA driver is running, but its {} is not in System32.", name), evidence,
+        {install_driver_fix(machine)});
   }
   const std::string how =
       replace_all(place_says(machine, &PlaceKind::to_get_driver), "{}",
@@ -23,7 +25,7 @@ Finding missing_driver_library(const Context& context, const Library& library, c
     if (!capabilities.empty() && has_text(how, "NVIDIA_DRIVER_CAPABILITIES")) {
       evidence.push_back(text("NVIDIA_DRIVER_CAPABILITIES is '{}'", capabilities));
     }
-    return make_finding(
+    return make_diagnosis(
         "container-missing-compute",
         text("This container has the GPU, but was not given the driver's {} library.",
              &library == &driver_library() ? "CUDA" : library.title),
@@ -31,19 +33,18 @@ Finding missing_driver_library(const Context& context, const Library& library, c
   }
   const Version module = kernel_module_version(machine);
   const std::string distribution = distribution_of(machine);
-  const std::string command =
-      distribution == "ubuntu" && module.known()
-          ? text("sudo apt-get install libnvidia-{}-{}", library.driver_part, module.major)
-      : distribution == "debian" ? text("sudo apt-get install {}", library.packages.apt)
-                                 : "";
-  return make_finding(
+  const std::string package = distribution == "ubuntu" && module.known()
+                                  ? text("libnvidia-{}-{}", library.driver_part, module.major)
+                              : distribution == "debian" ? std::string(library.packages.apt)
+                                                         : "";
+  return make_diagnosis(
       "driver-incomplete",
       text("NVIDIA's kernel module is loaded, but the driver's {} is not installed.", name),
       evidence,
-      {!how.empty() ? root_fix(how, "", true)
-                    : root_fix(text("Install the {} libraries of driver {}.", library.driver_part,
-                                    module.known() ? module.str() : "that is running"),
-                               command, true)});
+      {!how.empty() ? root_plan(how, {}, true)
+                    : root_plan(text("Install the {} libraries of driver {}.", library.driver_part,
+                                     module.known() ? module.str() : "that is running"),
+                                system_install(machine, package, ""), true)});
 }
 
 }  // namespace
@@ -53,8 +54,8 @@ std::optional<Cause> driver_missing(const FailedSearch& search) {
   const Library* library = search.wanted.need.library;
   if (search.change || library == nullptr || library->role != Role::driver) return std::nullopt;
   if (fault.kind == FaultKind::too_old) {
-    return make_finding("driver-too-old", fault.sentence() + ".", {},
-                        {newer_driver_fix(search.context, {})});
+    return make_diagnosis("driver-too-old", fault.sentence() + ".", {},
+                          {newer_driver_fix(search.context, {})});
   }
   if ((!search.is_absent() && fault.kind != FaultKind::stub) ||
       fault.place.origin.is(OriginKind::override_variable)) {

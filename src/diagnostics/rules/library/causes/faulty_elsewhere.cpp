@@ -14,8 +14,8 @@ std::optional<Cause> faulty_elsewhere(const FailedSearch& search) {
   Strings evidence = search.evidence_for(fault);
   evidence.push_back(
       text("the loader finds no {}, and this is the only copy elsewhere", search.fault.name));
-  return make_finding(code_of(fault.kind), fault.sentence() + ".", evidence,
-                      fixes_for(search.context, fault, search.wanted, false));
+  return make_diagnosis(code_of(fault.kind), fault.sentence() + ".", evidence,
+                        fixes_for(search.context, fault, search.wanted, false));
 }
 
 }  // namespace cuload::impl

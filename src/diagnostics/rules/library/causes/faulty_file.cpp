@@ -9,8 +9,8 @@ std::optional<Cause> faulty_file(const FailedSearch& search) {
   const Machine& machine = search.machine;
   if (search.is_absent()) return std::nullopt;
 
-  Finding finding =
-      make_finding(code_of(fault.kind), fault.sentence() + ".", search.evidence_for(fault));
+  Diagnosis finding =
+      make_diagnosis(code_of(fault.kind), fault.sentence() + ".", search.evidence_for(fault));
   const Resolved* better = search.change && search.wanted.need.library != nullptr
                                ? search.change->found.find(*search.wanted.need.library)
                                : nullptr;
@@ -35,7 +35,7 @@ std::optional<Cause> faulty_file(const FailedSearch& search) {
     finding.summary =
         text("{} is found before a suitable copy, and it {}.", fault.file, fault.reason);
   } else {
-    finding.fixes = fixes_for(search.context, fault, search.wanted, search.change.has_value());
+    finding.plans = fixes_for(search.context, fault, search.wanted, search.change.has_value());
   }
   return finding;
 }

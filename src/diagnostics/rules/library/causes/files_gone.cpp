@@ -38,7 +38,7 @@ std::optional<Cause> files_gone(const FailedSearch& search) {
           (search.change && !was_searched && search.is_absent())) {
         continue;
       }
-      Cause cause = make_finding(
+      Cause cause = make_diagnosis(
           "package-files-missing",
           text("The {} is recorded as installed, but its files are gone.", describe(package)),
           {text("its record lists {}, which is not there", path)},

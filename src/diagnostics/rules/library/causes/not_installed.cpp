@@ -9,13 +9,13 @@ std::optional<Cause> not_installed(const FailedSearch& search) {
   const Fault& fault = search.fault;
   const bool of_a_library = identify_file(search.machine, fault.asked_by).has_value();
   if (search.wanted.need.library == nullptr) {
-    return make_finding(
+    return make_diagnosis(
         "dependency-missing",
         text("{} needs {}, which is not installed.", file_name(fault.asked_by), fault.name),
         search.who_asked(), {host_library_fix(search.context, fault.name, fault.asked_by)});
   }
   if (of_a_library) {
-    return cured_by_install(make_finding(
+    return cured_by_install(make_diagnosis(
         "dependency-missing",
         text("{} {} {} ({}), which is not installed.", file_name(fault.asked_by),
              search.problem.severity == Severity::error ? "needs" : "uses, for some of its work,",
@@ -24,9 +24,9 @@ std::optional<Cause> not_installed(const FailedSearch& search) {
   }
   Strings evidence = search.who_asked();
   evidence.push_back(text("there is no {} in any folder that was searched", fault.name));
-  return cured_by_install(
-      make_finding("library-not-installed",
-                   sentence_start(text("{} is not installed.", search.wanted_title())), evidence));
+  return cured_by_install(make_diagnosis(
+      "library-not-installed", sentence_start(text("{} is not installed.", search.wanted_title())),
+      evidence));
 }
 
 }  // namespace cuload::impl

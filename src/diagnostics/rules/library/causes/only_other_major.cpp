@@ -24,11 +24,11 @@ std::optional<Cause> only_other_major(const FailedSearch& search) {
     return std::nullopt;
   }
   append(evidence, search.who_asked());
-  return cured_by_install(
-      make_finding("wrong-major-version",
-                   sentence_start(text("{} is needed. Only {} {} installed.", search.wanted_title(),
-                                       prose_list(releases), releases.size() > 1 ? "are" : "is")),
-                   evidence));
+  return cured_by_install(make_diagnosis(
+      "wrong-major-version",
+      sentence_start(text("{} is needed. Only {} {} installed.", search.wanted_title(),
+                          prose_list(releases), releases.size() > 1 ? "are" : "is")),
+      evidence));
 }
 
 }  // namespace cuload::impl

@@ -20,7 +20,7 @@ std::optional<Cause> out_of_reach(const FailedSearch& search) {
 
   if (!search.wanted.bare_name.empty() && file_name(seen.path) != search.wanted.bare_name) {
     const bool lacks_cache = !search.change && links_folder(search.context).empty();
-    return make_finding(
+    return make_diagnosis(
         "unversioned-name-missing",
         text("{} is asked for, and only {} exists.{}", search.wanted.bare_name,
              machine.binaries().header(seen.path).soname,
@@ -30,48 +30,47 @@ std::optional<Cause> out_of_reach(const FailedSearch& search) {
         evidence, {advice("Install the library's development package, which has that name.")});
   }
   if (fault.place.origin.is_known()) {
-    Finding finding =
-        make_finding("library-not-on-search-path",
-                     text("{} names {}, which has no {}, and no other folder is tried.",
-                          fault.place.origin.label(), fault.place.folder, fault.name),
-                     evidence);
+    Diagnosis finding =
+        make_diagnosis("library-not-on-search-path",
+                       text("{} names {}, which has no {}, and no other folder is tried.",
+                            fault.place.origin.label(), fault.place.folder, fault.name),
+                       evidence);
     if (!search.change) {
-      finding.fixes.push_back(advice(text("Give {} the folder {}, or an empty path.",
+      finding.plans.push_back(advice(text("Give {} the folder {}, or an empty path.",
                                           fault.place.origin.label(), seen.place.folder)));
     }
-    finding.fixes.push_back(
+    finding.plans.push_back(
         advice(text("Take back {}, and put {} in {}, where other programs find it too.",
                     fault.place.origin.label(), seen.place.folder, machine.path_variable())));
     return finding;
   }
   if (auto finding = search.misdirected(seen, evidence)) return finding;
-  Finding finding =
-      make_finding("library-not-on-search-path",
-                   sentence_start(text("{} is installed in {}, where the loader does not look.",
-                                       search.wanted_title(), seen.place.folder)),
-                   evidence);
+  Diagnosis finding =
+      make_diagnosis("library-not-on-search-path",
+                     sentence_start(text("{} is installed in {}, where the loader does not look.",
+                                         search.wanted_title(), seen.place.folder)),
+                     evidence);
   if (const Origin& origin = seen.place.origin; origin.is(OriginKind::module)) {
-    finding.fixes.push_back({"Load its module, in the job's script too.",
-                             "module load " + quote(search.context.shell, origin.detail), false,
-                             false, ""});
+    finding.plans.push_back(
+        {"Load its module, in the job's script too.", {Run{{"module", "load", origin.detail}}}});
   }
   if (any_where(configured_folders(machine), [&](const std::string& folder) {
         return machine.files.real_path(folder) == machine.files.real_path(seen.place.folder);
       })) {
-    finding.fixes.push_back(
-        root_fix("Refresh the loader's cache, which is older than this install.", "sudo ldconfig"));
+    finding.plans.push_back(root_plan(
+        "Refresh the loader's cache, which is older than this install.", {as_root("ldconfig")}));
   }
   const Framework* framework = search.context.target.package().framework;
   if (framework != nullptr && framework->wheels == WheelUse::on_request &&
       seen.place.origin.is(OriginKind::wheel)) {
-    finding.fixes.push_back(advice(
+    finding.plans.push_back(advice(
         text("Have the script {}. One that does is not affected.", framework->wheel_request)));
   }
   if (!search.change && machine.is_windows()) {
-    finding.fixes.push_back(adding_dll_directory(seen.place.folder));
+    finding.plans.push_back(adding_dll_directory(seen.place.folder));
   }
-  if (!search.change && finding.fixes.empty()) {
-    finding.fixes.push_back(advice(
+  if (!search.change && finding.plans.empty()) {
+    finding.plans.push_back(advice(
         text("Put {} on the program's RUNPATH, or in /etc/ld.so.conf.d.", seen.place.folder)));
   }
   return finding;

@@ -13,7 +13,7 @@ std::optional<Cause> user_library_missing(const FailedSearch& search) {
   const SearchFolder& override = search.fault.place;
   const std::string& names = search.problem.looked_for;
   const bool is_overridden = override.origin.is_known();
-  return make_finding(
+  return make_diagnosis(
       "library-not-installed",
       is_overridden ? text("{} names {}, which has no {}, and no other folder is tried.",
                            override.origin.label(), override.folder, names)

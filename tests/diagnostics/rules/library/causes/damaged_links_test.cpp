@@ -11,7 +11,7 @@ TEST_CASE("a driver whose link is gone can be reached without root") {
   const CheckResult result =
       diagnose(world.machine(), world.target, {.level = Level::files, .may_repair = false});
   CHECK(result.unfixed.empty());
-  CHECK(result.change.links.size() == 1);
+  CHECK(result.change.all<MakeLink>().size() == 1);
 }
 
 TEST_CASE("links that an archive flattened or lost are made again") {

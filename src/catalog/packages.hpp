@@ -1,0 +1,50 @@
+// The tables of data/packages.txt, which describes their columns.
+#pragma once
+
+#include <cuload/version.hpp>
+#include <string>
+#include <string_view>
+
+#include "support/lists.hpp"
+
+namespace cuload::impl {
+
+struct CondaName {
+  std::string_view wheel;
+  std::string_view conda;
+  std::string_view framework = {};
+};
+
+struct WheelRange {
+  std::string_view files;
+  int cuda = 0;
+  std::string_view range = {};
+};
+
+struct FrameworkInterface {
+  std::string_view framework;
+  Version stable_since;
+  Version numpy_2_since;
+};
+
+struct Mirror {
+  std::string_view variable;
+  std::string_view index;
+};
+
+#include "data/packages.inc"
+
+/// Returns the name itself where conda has no other.
+inline std::string_view conda_name_of(std::string_view wheel) {
+  const CondaName* row =
+      first_where(conda_names, [&](const CondaName& each) { return each.wheel == wheel; });
+  return row != nullptr ? row->conda : wheel;
+}
+
+inline std::string wheel_name_of(const std::string& conda) {
+  const CondaName* row =
+      first_where(conda_names, [&](const CondaName& each) { return each.conda == conda; });
+  return row != nullptr ? std::string(row->wheel) : conda;
+}
+
+}  // namespace cuload::impl

@@ -1,0 +1,145 @@
+#include "check/check.hpp"
+
+#include "check/combine.hpp"
+#include "check/layers.hpp"
+#include "check/try_plans.hpp"
+#include "diagnostics/run_rules.hpp"
+#include "machine/python.hpp"
+#include "support/lists.hpp"
+#include "targets/packages/extension.hpp"
+
+namespace cuload::impl {
+namespace {
+
+/// Returns the scenario's machine. The imports' failures are all kept with the first one.
+Machine with_imports(const Scenario& scenario, const Scenario& first) {
+  Machine machine = scenario.machine;
+  for (const StepFailure& failure : first.machine.observed.failures) {
+    if (&scenario != &first && failure.step == import_step)
+      machine.observed.failures.push_back(failure);
+  }
+  return machine;
+}
+
+/// A package on a framework that does not load would only repeat that framework's fault.
+bool stands_on_broken_framework(const Machine& machine, const Target& package,
+                                const Diagnoses& diagnoses) {
+  return any_where(package.package().extension->frameworks, [&](const Target& framework) {
+    return any_where(diagnoses, [&](const Diagnosis& each) {
+      return each.is_error() && each.framework == framework.package().framework->name &&
+             each.package != "numpy" && !is_about_devices(each) &&
+             (!each.ignored ||
+              any_where(resolve(machine, framework).problems, [](const Problem& problem) {
+                return problem.severity == Severity::error &&
+                       problem.subject() != driver_library().name;
+              }));
+    });
+  });
+}
+
+/// Returns what the errors of the targets before this one account for.
+Topic explained_before(const Machine& machine, const Target& target, const Diagnoses& diagnoses) {
+  Topic topics = Topic::none;
+  const auto* toolchain = std::get_if<Toolchain>(&target.subject);
+  for (const Diagnosis& each : diagnoses) {
+    if (!each.is_error()) continue;
+    if (each.library == driver_library().name) topics = topics | Topic::driver;
+    if (is_about(each, Topic::gpu_code) && each.package.empty()) topics = topics | Topic::gpu_code;
+    if (toolchain != nullptr && toolchain->package && !each.ignored &&
+        each.package == toolchain->package->name) {
+      topics = topics | Topic::toolchain;
+    }
+  }
+  if (target.package().extension && stands_on_broken_framework(machine, target, diagnoses)) {
+    topics = topics | Topic::package | Topic::libraries | Topic::gpu_code;
+  }
+  return topics;
+}
+
+/// Judges a target that is no scenario, on the machine as the earlier changes leave it.
+void add_other(const Scenario& first, const Target& target, const Request& request,
+               CheckResult& result) {
+  const Machine machine = simulate(change_of(result.diagnoses), first.machine);
+  // A toolchain loads nothing, and its rules want the driver that the result would run on.
+  const Resolution found =
+      std::holds_alternative<Toolchain>(target.subject)
+          ? resolve(machine, {StatedNeeds{.by_system = true}, first.target.cuda})
+          : resolve(machine, target);
+  const Context context{machine, target, found,
+                        request, {},     explained_before(machine, target, result.diagnoses)};
+  RuleResults results = run_rules(context, all_rules());
+  drop_unsound_plans(machine, target.gpus, results.diagnoses);
+  add_layers(context, results.diagnoses, result);
+  append(result.report.not_checked, results.not_checked);
+  const size_t before = result.diagnoses.size();
+  for (Diagnosis& diagnosis : results.diagnoses) {
+    if (!any_where(std::span(result.diagnoses).first(before),
+                   [&](const Diagnosis& each) { return each.is_same(diagnosis); })) {
+      result.diagnoses.push_back(std::move(diagnosis));
+    }
+  }
+}
+
+/// For the default needs on a machine with only a driver, which may be all that its owner wants.
+void mention_working_driver(CheckResult& result) {
+  const Report& report = result.report;
+  Diagnosis* first =
+      first_where(result.diagnoses, [](const Diagnosis& each) { return each.is_error(); });
+  const bool lacks_only_libraries =
+      first != nullptr && report.driver.health == Health::ok && report.gpus != Health::failed &&
+      !report.devices.empty() &&
+      !any_where(report.libraries, [](const LibraryInfo& each) { return !each.path.empty(); }) &&
+      !any_where(result.diagnoses, [](const Diagnosis& each) {
+        return each.is_error() && !has_code(each, "library-not-installed");
+      });
+  if (!lacks_only_libraries) return;
+  first->summary += report.gpus == Health::ok
+                        ? " The driver and the GPU work, and --need cuda checks just those."
+                        : " The driver is in order, and --need cuda checks just that and the GPU.";
+}
+
+void describe_whole(const Subjects& subjects, CheckResult& result) {
+  const Machine& machine = subjects.machine;
+  const Request& request = subjects.request;
+  Report& report = result.report;
+  const std::vector<Target> packages = subjects.packages();
+  const Target* asked =
+      first_where(packages, [](const Target& each) { return each.package().extension->is_asked; });
+  if (asked != nullptr) report.target = asked->package().title();
+  if (report.target.empty() && !packages.empty()) {
+    report.target = packages.size() == 1 ? packages.front().package().title() : "this environment";
+  }
+  const bool judges_python = !packages.empty() || !report.frameworks.empty();
+  if (judges_python || !is_path(machine, request.target)) report.python = active_python(machine);
+  if (!judges_python && !request.states_needs()) mention_working_driver(result);
+  append(report.not_checked, machine.left_out);
+  if (machine.files.is_image() && !request.assumes() &&
+      !machine.variables.get("NVIDIA_REQUIRE_CUDA").empty()) {
+    report.not_checked.emplace_back(
+        "the image's NVIDIA_REQUIRE_CUDA: name a driver with --assume-driver");
+  }
+}
+
+}  // namespace
+
+CheckResult judge(const Subjects& subjects) {
+  const Scenario& first = subjects.scenarios.front();
+  std::vector<CheckResult> parts;
+  for (const Scenario& each : subjects.scenarios) {
+    parts.push_back(
+        judge_loading(with_imports(each, first), each.target, subjects.request, all_rules()));
+    drop_unsound_plans(each.machine, each.target.gpus, parts.back().diagnoses);
+  }
+  CheckResult result =
+      parts.size() == 1 ? std::move(parts.front()) : combine(subjects.scenarios, parts);
+  for (const Target& target : subjects.others) add_other(first, target, subjects.request, result);
+  describe_whole(subjects, result);
+  finish(first.machine, subjects.request, result);
+  return result;
+}
+
+CheckResult check(const Machine& machine, const Request& request) {
+  return judge(examine(machine, request));
+}
+
+}  // namespace cuload::impl

@@ -1,0 +1,94 @@
+// A project of uv's, whose `uv run` and `uv sync` bring the environment back to its lock file.
+#include "plan/managers/manager.hpp"
+#include "support/lists.hpp"
+#include "support/paths.hpp"
+
+namespace cuload::impl {
+namespace {
+
+std::string in_uv_project(const Managed& managed, std::string_view file) {
+  return path_in(parent_of(managed.prefix), file);
+}
+
+Strings uv_command(const Managed& managed, const char* verb) {
+  return {"uv", verb, "--project", parent_of(managed.prefix)};
+}
+
+Commands uv_add(const Managed& managed, const Install& action) {
+  // An exact sync would also remove the packages of the project's extras and groups.
+  Run sync{uv_command(managed, "sync")};
+  sync.words.emplace_back("--inexact");
+  if (action.is_repeat) return {sync};
+
+  Commands commands;
+  const std::vector<PackageSpec> indexed = from_own_index(action.packages);
+  const bool has_index = !indexed.empty() && !indexed.front().is_link_page;
+  if (has_index) {
+    // An index that is not explicit takes PyPI's place for every package. No option of uv add makes
+    // one, and uv add itself would treat it as not explicit, unless it is told not to resolve.
+    const std::string manifest = in_uv_project(managed, "pyproject.toml");
+    const std::string name = index_name(indexed.front());
+    if (!has_text(managed.machine.files.contents(manifest), toml_string(name))) {
+      commands.emplace_back(
+          WriteLines{manifest,
+                     {"", "[[tool.uv.index]]", "name = " + toml_string(name),
+                      "url = " + toml_string(indexed.front().index), "explicit = true"}});
+    }
+    Run add{with_requirements(uv_command(managed, "add"), indexed)};
+    append(add.words, Strings{"--frozen", "--index", text("{}={}", name, indexed.front().index)});
+    commands.emplace_back(add);
+  }
+  const std::vector<PackageSpec> rest =
+      has_index ? from_own_index(action.packages, false) : action.packages;
+  Run add{with_requirements(uv_command(managed, "add"), rest)};
+  append(add.words, index_options(rest));
+  commands.emplace_back(rest.empty() ? sync : add);
+  return commands;
+}
+
+Commands uv_remove(const Managed& managed, const Remove& action) {
+  const Files& files = managed.machine.files;
+  const std::string manifest = in_uv_project(managed, "pyproject.toml");
+  const Strings own =
+      action.for_good ? named_in(managed.machine, manifest, action.names) : Strings{};
+  Commands commands;
+  if (!own.empty()) {
+    Run remove{uv_command(managed, "remove")};
+    remove.words.emplace_back("--no-sync");
+    append(remove.words, own);
+    commands.emplace_back(remove);
+  }
+  // The next sync would bring back what another package requires. A table cannot be written twice.
+  Strings required;
+  for (const std::string& name : action.for_good ? action.names : Strings{}) {
+    const std::string entry = "\nname = " + toml_string(name);
+    if (!contains(own, name) &&
+        has_text(files.contents(in_uv_project(managed, "uv.lock")), entry)) {
+      required.push_back(toml_string(name));
+    }
+  }
+  if (!required.empty() && !has_text(files.contents(manifest), "[tool.uv]")) {
+    commands.emplace_back(WriteLines{
+        manifest, {"", "[tool.uv]", text("exclude-dependencies = [{}]", join(required, ", "))}});
+  }
+  append(commands, uv_manager().remove(managed, action));
+  return commands;
+}
+
+}  // namespace
+
+Manager uv_project_manager() {
+  Manager manager = uv_manager();
+  manager.owns = [](const Managed& managed) {
+    return managed.is_for_wheels() && file_name(managed.prefix) == ".venv" &&
+           managed.machine.files.is_file(in_uv_project(managed, "uv.lock"));
+  };
+  manager.install = uv_add;
+  manager.remove = uv_remove;
+  manager.files_to_back_up = [](const Managed& managed) {
+    return Strings{in_uv_project(managed, "pyproject.toml"), in_uv_project(managed, "uv.lock")};
+  };
+  return manager;
+}
+
+}  // namespace cuload::impl

@@ -1,0 +1,78 @@
+// Commands for PowerShell and cmd.
+#include "plan/shell.hpp"
+#include "support/paths.hpp"
+
+namespace cuload::impl {
+namespace {
+
+std::string with_backslashes(std::string_view word) {
+  return has_drive(word) || word.starts_with("//") ? replace_all(std::string(word), "/", "\\")
+                                                   : std::string(word);
+}
+
+/// PowerShell also ends such a string at a typographic quote.
+std::string powershell_string(std::string text) {
+  for (const char* mark : {"'", "‘", "’", "‚", "‛"}) {
+    text = replace_all(text, mark, std::string(mark) + mark);
+  }
+  return "'" + text + "'";
+}
+
+std::string value_of(const SetVariable& edit) {
+  Strings entries;
+  for (const std::string& entry : edit.entries) entries.push_back(with_backslashes(entry));
+  return join(entries, ";");
+}
+
+}  // namespace
+
+std::string windows_word(Shell shell, std::string_view word) {
+  constexpr std::string_view plain =
+      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-+./:=\\";
+  std::string shown = printable(with_backslashes(word));
+  if (!shown.empty() && shown.find_first_not_of(plain) == std::string::npos) return shown;
+  if (shell == Shell::powershell) return powershell_string(shown);
+  // cmd expands a variable even inside quotes, so a percent sign stands outside them, after a
+  // caret.
+  return "\"" + replace_all(replace_all(shown, "\"", "\"\""), "%", "\"^%\"") + "\"";
+}
+
+std::string windows_edit_command(Shell shell, const SetVariable& edit) {
+  const std::string value = value_of(edit);
+  const bool prepends = edit.kind == SetVariable::Kind::prepend;
+  if (printable(value) != value) return {};
+  if (shell == Shell::cmd) {
+    // Nothing keeps these literal in the value of a set command.
+    if (value.find_first_of("%\"") != std::string::npos) return {};
+    return text(R"(set "{}={}{}")", edit.variable, value,
+                prepends ? text(";%{}%", edit.variable) : "");
+  }
+  if (edit.kind == SetVariable::Kind::unset) return text("$env:{} = $null", edit.variable);
+  return prepends ? text("$env:{0} = {1} + $env:{0}", edit.variable, powershell_string(value + ";"))
+                  : text("$env:{} = {}", edit.variable, powershell_string(value));
+}
+
+std::string windows_append_command(Shell shell, const WriteLines& write) {
+  const std::string file = windows_word(shell, write.path);
+  Strings pieces;
+  for (const std::string& line : write.lines) {
+    // cmd's echo has no way to keep a percent sign literal.
+    if (shell == Shell::cmd && has_text(line, "%")) return {};
+    pieces.push_back(shell == Shell::cmd ? text(">>{} echo({}", file, line)
+                                         : powershell_string(line));
+  }
+  return shell == Shell::cmd
+             ? join(pieces, "&& ")
+             : text("Add-Content -LiteralPath {} -Value {}", file, join(pieces, ","));
+}
+
+std::string permanent_windows_command(Shell shell, const SetVariable& edit) {
+  // cmd's setx cuts PATH at 1,024 characters, and would copy the system's part into the user's.
+  if (shell == Shell::cmd || windows_edit_command(shell, edit).empty()) return {};
+  return text(
+      "[Environment]::SetEnvironmentVariable('{0}', {1} + "
+      "[Environment]::GetEnvironmentVariable('{0}', 'User'), 'User')",
+      edit.variable, powershell_string(value_of(edit) + ";"));
+}
+
+}  // namespace cuload::impl
