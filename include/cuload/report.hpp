@@ -29,7 +29,8 @@ struct Fix {
   std::string command;  ///< Runs as printed in the user's shell; empty where there is none.
   bool needs_root = false;
   bool downloads = false;
-  std::string permanent;  ///< Keeps a change of the environment for later shells; may be empty.
+  std::string permanent;      ///< Keeps a change of the environment for later shells; may be empty.
+  bool is_automatic = false;  ///< `run_check fix` can carry it out.
 };
 
 struct SearchedPlace {

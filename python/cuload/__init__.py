@@ -6,6 +6,7 @@ from ._cudas import CudaCheck, check_cudas
 from ._errors import Error, PreconditionNotMetError
 from ._explain import Explanation, Log, explain
 from ._find import find
+from ._fix import fix
 from ._preload import LoadedLibrary, preload
 from ._report import Device, Driver, Finding, Fix, Framework, Library, Package, Place, Report
 
@@ -30,6 +31,7 @@ __all__ = [
     "check_cudas",
     "explain",
     "find",
+    "fix",
     "preload",
     "run_check",
 ]

@@ -37,6 +37,31 @@ def run_check(
     others are the options of the same names, and `options` takes any further arguments. A broken
     machine is a report and not an exception; a wrong argument raises ValueError.
     """
+    arguments = _arguments(target, need, cuda, gpus, level, python, timeout, options)
+    report = Report(*_run_for_json(arguments))
+    if not quiet:
+        _print(report.text)
+    if _loader_path_changed():
+        warnings.warn(
+            "LD_LIBRARY_PATH was changed after Python started. The report judges the new value, "
+            "which the system's loader uses only in new processes. To load a library into this "
+            "one, call cuload.preload().",
+            RuntimeWarning,
+            stacklevel=2,
+        )
+    return report
+
+
+def _arguments(
+    target: str | os.PathLike[str] | None,
+    need: str | Iterable[str],
+    cuda: int | str | None,
+    gpus: int | None,
+    level: str | None,
+    python: str | os.PathLike[str] | None,
+    timeout: float | None,
+    options: Iterable[str],
+) -> list[str]:
     if isinstance(options, str):
         raise TypeError(f"options must be a list of arguments, not the string {options!r}")
     values = {
@@ -53,19 +78,7 @@ def run_check(
     for name, value in values.items():
         if value is not None:
             arguments += [f"--{name}", str(value)]
-
-    report = Report(*_run_for_json(for_this_python([*arguments, *options])))
-    if not quiet:
-        _print(report.text)
-    if _loader_path_changed():
-        warnings.warn(
-            "LD_LIBRARY_PATH was changed after Python started. The report judges the new value, "
-            "which the system's loader uses only in new processes. To load a library into this "
-            "one, call cuload.preload().",
-            RuntimeWarning,
-            stacklevel=2,
-        )
-    return report
+    return for_this_python([*arguments, *options])
 
 
 def _run_for_json(arguments: list[str], given: bytes = b"") -> tuple[dict[str, Any], str]:

@@ -53,6 +53,7 @@ class Fix(_Record):
     needs_root = _Field[bool]()
     downloads = _Field[bool]()
     permanent = _Field[Optional[str]]()
+    automatic = _Field[bool]()
 
 
 class Place(_Record):

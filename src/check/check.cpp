@@ -1,6 +1,7 @@
 #include "check/check.hpp"
 
 #include "check/combine.hpp"
+#include "check/fixable.hpp"
 #include "check/layers.hpp"
 #include "check/try_plans.hpp"
 #include "diagnostics/run_rules.hpp"
@@ -134,6 +135,12 @@ CheckResult judge(const Subjects& subjects) {
       parts.size() == 1 ? std::move(parts.front()) : combine(subjects.scenarios, parts);
   for (const Target& target : subjects.others) add_other(first, target, subjects.request, result);
   describe_whole(subjects, result);
+  for (Diagnosis& each : result.diagnoses) {
+    for (Plan& plan : each.plans) {
+      plan.is_automatic = each.is_error() && !each.ignored &&
+                          is_automatic(first.machine, each, plan, subjects.are_of_python);
+    }
+  }
   finish(first.machine, subjects.request, result);
   return result;
 }

@@ -50,15 +50,19 @@ void recall_hardware(const Recording& saved, Machine& machine) {
   machine.observed.installed_uuids = first.installed_uuids;
 }
 
+bool are_of_python(const FoundTargets& found) {
+  return found.judged.front().is_package() || any_where(found.packages, [](const Target& each) {
+           return !each.package().extension->distribution.is_folder();
+         });
+}
+
 /// Python's packages get the variables that `run_check fix` has kept for them, and nothing else
 /// does.
 FoundTargets find_with_kept_variables(Machine& machine, const Request& request) {
   if (const Plan kept = kept_variables(machine); !kept.empty()) {
     const Machine started = simulate(kept, machine);
     FoundTargets found = find_targets(started, request);
-    if (found.judged.front().is_package() || any_where(found.packages, [](const Target& each) {
-          return !each.package().extension->distribution.is_folder();
-        })) {
+    if (are_of_python(found)) {
       machine = started;
       return found;
     }
@@ -78,6 +82,7 @@ Subjects examine(Machine machine, Request request) {
   if (machine.python.empty()) machine.python = python_for(machine, request);
   const Environment users_variables = machine.variables.all;
   FoundTargets found = find_with_kept_variables(machine, request);
+  const bool is_python = are_of_python(found);
   std::vector<Target> others = std::move(found.unjudged);
   append(others, found.packages);
   append(others, find_toolchains(machine, request, found.judged, found.packages));
@@ -93,7 +98,7 @@ Subjects examine(Machine machine, Request request) {
                               : Level::files;
   if (saved != nullptr) recall_hardware(*saved, machine);
 
-  Subjects subjects{machine, request, {}, std::move(others)};
+  Subjects subjects{machine, request, {}, std::move(others), is_python};
   for (const Assumption& assumption :
        parse_assumptions(request.assumed_drivers, request.assumed_gpus)) {
     const Machine assumed = assuming(machine, assumption, targets.front().gpus);

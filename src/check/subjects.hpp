@@ -30,6 +30,7 @@ struct Subjects {
   Request request;  ///< Its level is the one that was reached.
   std::vector<Scenario> scenarios{};
   std::vector<Target> others{};  ///< Judged once, on the first scenario's machine.
+  bool are_of_python = false;    ///< They are packages, so Python starts whatever loads them.
 
   /// Returns the ordinary packages among `others`.
   [[nodiscard]] std::vector<Target> packages() const;

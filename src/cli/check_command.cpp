@@ -33,16 +33,19 @@ int exit_code_of(const Report& report, const Options& options) {
   return report.status == Status::pass || (report.ok() && !options.strict) ? exit_ok : exit_failed;
 }
 
-int check_command(const Options& options) {
-  auto [machine, request] = open_machine(options);
-  request.warns_for_ordinary_programs = true;
-  const Report report = check(machine, request).report;
+int deliver_report(const Report& report, const Options& options) {
   const std::string output = formatted(report, options);
   // Annotations count only on standard output.
   const bool for_github = options.format == "github";
   deliver(options, output, for_github ? output : render_text(report, prints_colour()));
   if (for_github) tell_github(report);
   return exit_code_of(report, options);
+}
+
+int check_command(const Options& options) {
+  auto [machine, request] = open_machine(options);
+  request.warns_for_ordinary_programs = true;
+  return deliver_report(check(machine, request).report, options);
 }
 
 }  // namespace cuload::impl

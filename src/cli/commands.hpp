@@ -7,6 +7,7 @@
 namespace cuload::impl {
 
 int check_command(const Options& options);
+int fix_command(const Options& options);
 int why_command(const Options& options);
 int find_command(const Options& options);
 int env_command(const Options& options);
@@ -16,6 +17,9 @@ int log_command(const Options& options);
 int advise_command(const Options& options);
 int snapshot_command(const Options& options);
 int compare_command(const Options& options);
+
+/// Prints or saves a check's report, and returns its exit code.
+int deliver_report(const Report& report, const Options& options);
 
 int exit_code_of(const Report& report, const Options& options);
 

@@ -28,6 +28,7 @@ void refuse_hopeless_hang(const Options& options) {
 
 int dispatch(const Options& options) {
   switch (options.command) {
+    case Command::fix: return fix_command(options);
     case Command::why: return why_command(options);
     case Command::find: return find_command(options);
     case Command::env: return env_command(options);

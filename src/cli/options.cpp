@@ -15,6 +15,7 @@ namespace {
 
 constexpr const char* examples = R"help(Examples:
   run_check                               does CUDA work here, for each package installed?
+  run_check fix                           cure what it finds; it shows its plan and asks
   run_check --for ./my_program            would this program find its libraries?
   run_check --for paddle                  would Paddle, in the active environment?
   run_check --cuda 12 --need cublas,cudnn=9
@@ -163,7 +164,7 @@ Strings known_codes(const Strings& lists) {
 
 /// Returns the patterns of the formats that this command cannot write.
 std::string_view missing_formats(const Options& options) {
-  if (options.command == Command::check) return "";
+  if (options.command == Command::check || options.command == Command::fix) return "";
   return options.log_only || options.command == Command::compare ? "junit github"
                                                                  : "junit markdown github";
 }
@@ -179,6 +180,9 @@ void check_combination(const Options& options) {
             "A command goes after exec and --, as in: run_check exec -- ./my_program");
   refuse_if(changes && (assumes || !options.root.empty() || !options.from.empty()),
             "env and exec act on this machine, so they take no --root, --from or --assume option.");
+  refuse_if(command == Command::fix &&
+                (!options.root.empty() || !options.from.empty() || !options.assignments.empty()),
+            "fix changes this machine as it is, so it takes no --root, --from or --env.");
   refuse_if((assumes || !options.root.empty()) && options.request.level > Level::files,
             "With --root or an --assume option nothing is run, so the level is files.");
   refuse_if(options.request.imports &&
@@ -259,6 +263,8 @@ struct CommandRow {
 };
 
 constexpr CommandRow command_rows[] = {
+    {"fix", Command::fix,
+     "Cure what the check finds, prove the cure, and put back what does not work"},
     {"why", Command::why, "List every place searched for a library, with each copy's fate",
      "library", "Such as cudnn, cudnn=8, or cuda for the driver"},
     {"find", Command::find,
@@ -304,6 +310,15 @@ void add_commands(CLI::App& app, Options& options, std::span<const std::string> 
                             ->footer("The options of run_check --help apply here too.");
     if (row.subject != nullptr) {
       command->add_option(row.subject, options.subject, row.example)->required();
+    }
+    if (row.command == Command::fix) {
+      command->add_flag("-y,--yes", options.yes, "Do not ask");
+      auto* dry_run =
+          command->add_flag("--dry-run", options.dry_run, "Show the plan, and change nothing");
+      command
+          ->add_flag("--undo", options.undo,
+                     "Put back what the last fix changed in this environment")
+          ->excludes(dry_run);
     }
     if (row.command == Command::explain) add_explain_options(*command, options);
     if (row.command == Command::compare) {

@@ -11,7 +11,7 @@ namespace cuload::impl {
 
 enum ExitCode { exit_ok = 0, exit_failed = 1, exit_misuse = 2 };
 
-enum class Command { check, why, env, exec, explain, advise, snapshot, compare, find };
+enum class Command { check, why, env, exec, explain, advise, snapshot, compare, find, fix };
 
 struct Options {
   Command command = Command::check;
@@ -30,6 +30,9 @@ struct Options {
   bool as_markdown = false;
   std::string log;
   bool log_only = false;
+  bool yes = false;
+  bool dry_run = false;
+  bool undo = false;
   Strings snapshots;
   Strings program;     ///< What `exec` runs.
   Strings hung_paths;  ///< On which earlier runs of this command got no answer.

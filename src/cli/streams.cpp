@@ -2,24 +2,21 @@
 
 #include <cerrno>
 #include <cstdio>
-#include <filesystem>
 #include <stdexcept>
 #include <system_error>
 
 #include "machine/python.hpp"
 #include "support/lists.hpp"
+#include "support/native_path.hpp"
 #include "system/watchdog.hpp"
 
 namespace cuload::impl {
 namespace {
 
 bool is_same_file(const std::string& one, const std::string& other) {
-  const auto native = [](const std::string& path) {
-    return std::filesystem::path(std::u8string(path.begin(), path.end()));
-  };
   std::error_code ignored;
   const FileCall call(other);
-  return std::filesystem::equivalent(native(one), native(other), ignored);
+  return std::filesystem::equivalent(as_native(one), as_native(other), ignored);
 }
 
 }  // namespace

@@ -101,14 +101,18 @@ std::vector<Package> nvidia_debs(const Machine& machine) {
   return debs;
 }
 
-Strings libraries_of(const Machine& machine, const Package& package) {
-  Strings libraries;
-
-  for (const std::string& path : listed_paths(package, machine.files.contents(package.record))) {
-    if (is_library_name(file_name(path))) {
-      libraries.push_back(path.starts_with('/') ? path : path_in(package.home, path));
-    }
+Strings files_of(const Machine& machine, const Package& package) {
+  Strings paths = listed_paths(package, machine.files.contents(package.record));
+  for (std::string& path : paths) {
+    if (!path.starts_with('/')) path = path_in(package.home, path);
   }
+  return paths;
+}
+
+Strings libraries_of(const Machine& machine, const Package& package) {
+  Strings libraries = files_of(machine, package);
+  std::erase_if(libraries,
+                [](const std::string& path) { return !is_library_name(last_name(path)); });
   return libraries;
 }
 

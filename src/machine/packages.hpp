@@ -19,7 +19,10 @@ std::vector<Package> conda_packages_in(const Machine& machine, const std::string
 /// Returns those of dpkg's packages that may hold NVIDIA's libraries.
 std::vector<Package> nvidia_debs(const Machine& machine);
 
-/// Returns the shared libraries that the package's record lists, whether they are there or not.
+/// Returns the files that the package's record lists, whether they are there or not.
+Strings files_of(const Machine& machine, const Package& package);
+
+/// Returns the shared libraries among them.
 Strings libraries_of(const Machine& machine, const Package& package);
 
 /// Returns whether one of its libraries has another size than its record gives.

@@ -102,7 +102,8 @@ struct Plan {
   bool downloads = false;   ///< So does any that installs.
   bool by_hand = false;     ///< It is the user's decision, so it is printed and never carried out.
   bool is_spare = false;    ///< It is printed only if the plan before it turns out not to cure.
-  std::string owner{};      ///< Whom the user has to ask, on a machine that is not theirs.
+  bool is_automatic = false;  ///< `run_check fix` can carry it out here.
+  std::string owner{};        ///< Whom the user has to ask, on a machine that is not theirs.
   bool has_sudo = true;
 
   [[nodiscard]] bool empty() const { return actions.empty(); }

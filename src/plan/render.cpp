@@ -146,9 +146,12 @@ std::string command_for(const Plan& plan, const Machine& machine, Shell shell) {
 }
 
 Fix render(const Plan& plan, const Machine& machine, Shell shell) {
-  Fix fix{plan.summary, command_for(plan, machine, shell),
+  Fix fix{plan.summary,
+          command_for(plan, machine, shell),
           plan.needs_root || plan.has_root_action(),
-          plan.downloads || !plan.all<Install>().empty() || !plan.all<Reinstall>().empty(), ""};
+          plan.downloads || !plan.all<Install>().empty() || !plan.all<Reinstall>().empty(),
+          "",
+          plan.is_automatic};
   if (!plan.owner.empty()) {
     fix.summary = text("For {} to do: {}{}", plan.owner, plan.summary,
                        fix.command.empty() ? "" : " As root: " + fix.command);

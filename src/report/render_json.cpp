@@ -24,7 +24,8 @@ Json fix_json(const Fix& fix) {
           {"command", or_null(fix.command)},
           {"needs_root", fix.needs_root},
           {"downloads", fix.downloads},
-          {"permanent", or_null(fix.permanent)}};
+          {"permanent", or_null(fix.permanent)},
+          {"automatic", fix.is_automatic}};
 }
 
 Json place_json(const SearchedPlace& place) {

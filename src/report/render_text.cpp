@@ -40,9 +40,13 @@ class TextReport {
   TextReport(const Report& report, bool colour) : report_(report), colour_(colour) {}
 
   std::string render() && {
-    out_ = text("{}: {}\n\n",
+    out_ = text("{}: {}\n",
                 paint(upper(name_of(report_.status)), pick(status_colours, report_.status)),
                 printable(headline_of(report_)));
+    for (const Finding& finding : report_.findings) {
+      if (finding.severity != Severity::note) add_finding(finding);
+    }
+    out_ += "\n";
     add_gpus();
     add_driver();
     if (report_.frameworks.size() < 2) {
@@ -64,10 +68,19 @@ class TextReport {
     for (const std::string& setting : report_.build_settings) {
       out_ += text("  {}\n", printable(setting));
     }
-    for (const Finding& finding : report_.findings) add_finding(finding);
+    for (const Finding& finding : report_.findings) {
+      if (finding.severity == Severity::note) add_finding(finding);
+    }
     if (!report_.not_checked.empty()) out_ += "\n";
     for (const std::string& item : report_.not_checked) {
       out_ += paint(printable("Not checked: " + item), faint) + "\n";
+    }
+    if (any_where(report_.findings, [](const Finding& finding) {
+          return any_where(finding.fixes, [](const Fix& fix) { return fix.is_automatic; });
+        })) {
+      out_ += text(
+          "\n{} can do this for you, given the same options. It shows its plan and asks first.\n",
+          paint("run_check fix", bold));
     }
     return std::move(out_);
   }
@@ -94,10 +107,18 @@ class TextReport {
               : text("{:<10} {} ({}{})", file.version.str(), file.path, file.found_via, remark));
   }
 
+  /// Beside a fault, the libraries that are in order share a line.
   void add_libraries(const std::string& framework) {
+    Strings in_order;
     for (const LibraryInfo& library : report_.libraries) {
-      if (library.framework == framework) add_file(library);
+      if (library.framework != framework) continue;
+      if (report_.status == Status::fail && library.health == Health::ok) {
+        in_order.emplace_back(trim(text("{} {}", title_of(library.name), library.version.str())));
+      } else {
+        add_file(library);
+      }
     }
+    if (!in_order.empty()) layer(Health::ok, "Libraries", join(in_order, ", "));
   }
 
   /// Packages of one health share a line.
@@ -157,10 +178,13 @@ class TextReport {
   void add_finding(const Finding& finding) {
     const bool is_cause =
         &finding == report_.findings.data() && finding.severity == Severity::error;
-    std::string label(is_cause ? "cause" : finding.ignored ? "ignored" : name_of(finding.severity));
+    std::string label(finding.ignored ? "ignored" : name_of(finding.severity));
     label.replace(0, 1, upper(label.substr(0, 1)));
-    out_ += text("\n{} [{}]: {}\n", paint(label, pick(severity_colours, finding.severity)),
-                 finding.code, printable(finding.summary));
+    // The headline has told the cause already.
+    out_ += is_cause
+                ? text("  Cause [{}]\n", finding.code)
+                : text("\n{} [{}]: {}\n", paint(label, pick(severity_colours, finding.severity)),
+                       finding.code, printable(finding.summary));
     if (finding.severity == Severity::note) return;
     for (const std::string& fact : finding.evidence) out_ += text("  - {}\n", printable(fact));
     if (!finding.also_affects.empty()) {

@@ -69,7 +69,8 @@ class Advise(MachineTest):
 
     def test_a_build_that_the_driver_fully_supports_comes_first(self):
         flavours = self.flavours("paddle", "--assume-driver", "560", "--assume-gpu", "8.6")
-        self.assertEqual(flavours[:2], [("3.3.0", "12.6"), ("3.3.0", "12.9")])
+        cudas = [cuda for version, cuda in flavours if version == flavours[0][0]]
+        self.assertEqual(cudas, ["12.6", "11.8", "12.9"])
 
     def test_the_driver_rules_out_later_majors(self):
         flavours = self.flavours("torch", "--assume-driver", "470")
@@ -91,7 +92,7 @@ class Advise(MachineTest):
 
     def test_a_new_gpu_rules_out_earlier_cudas(self):
         flavours = self.flavours("torch", "--assume-gpu", "12.0", "--assume-driver", "570")
-        self.assertEqual({cuda for _, cuda in flavours}, {"12.8"})
+        self.assertEqual({cuda for _, cuda in flavours}, {"12.8", "12.9"})
 
     def test_an_old_gpu_rules_out_later_cudas(self):
         best = self.builds("torch", "--assume-gpu", "6.1", "--assume-driver", "580")[0]
@@ -108,7 +109,7 @@ class Advise(MachineTest):
         self.assertIn("any driver", self.advise("torch", "--assume-gpu", "8.6").json["fits"])
 
     def test_the_python_counts(self):
-        self.assertEqual(self.flavours("torch", python="3.8")[0], ("2.4.1", "12.1"))
+        self.assertEqual(self.flavours("torch", python="3.8")[0], ("2.4.1", "12.4"))
         releases = {numbers(version)[0] for version, _ in self.flavours("paddle", python="3.13")}
         self.assertEqual(releases, {3})
 
@@ -125,7 +126,7 @@ class Advise(MachineTest):
             [build["command"] for build in builds if build["version"] == "2.6.2"],
             [
                 f"{PIP} paddlepaddle-gpu==2.6.2.post112 "
-                "-i https://www.paddlepaddle.org.cn/packages/stable/cu112/"
+                "--index-url https://www.paddlepaddle.org.cn/packages/stable/cu112/"
             ],
         )
 
@@ -145,7 +146,7 @@ class Advise(MachineTest):
             ("paddlepaddle-gpu==2.6.1.post117", "CUDA 11.7 with cuDNN 8.4."),
             ("paddlepaddle-gpu==2.6.1", "CUDA 11.8 with cuDNN 8.6."),
             ("paddlepaddle_gpu-2.6.1.post120-cp310-cp310-linux_x86_64.whl", "CUDA 12.0 with"),
-            ("torch==2.1.0+cu118", "CUDA 11.8."),
+            ("torch==2.1.0+cu118", "CUDA 11.8 with cuDNN 8.7."),
         ]:
             with self.subTest(subject):
                 self.assertIn(f"is built for {meaning}", self.advise(subject).json["remarks"][0])
@@ -166,9 +167,10 @@ class Advise(MachineTest):
                 self.assertEqual((ran.exit_code, ran.json["builds"]), (1, []))
                 self.assertIn(reason, ran.json["remarks"][0])
 
-    def test_another_cpu_is_remarked_on(self):
-        remarks = self.machine(ARM64).check("advise", "torch").json["remarks"]
-        self.assertIn("x86-64", remarks[0])
+    def test_another_cpu_has_builds_of_its_own(self):
+        builds = self.machine(ARM64).check("advise", "torch").json["builds"]
+        commands = [each["command"] for each in builds if each["version"] == "2.8.0"]
+        self.assertEqual([each.rpartition("/")[2] for each in commands], ["cu129"])
 
     def test_misuse(self):
         for arguments, message in [

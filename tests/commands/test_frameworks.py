@@ -6,6 +6,8 @@ from machines import TOOLKIT, VERSIONED, X86_64, MachineTest, build, rpath, runp
 
 PIP = "/opt/venv/bin/python -m pip"
 SITE = "/opt/venv/lib/python3.11/site-packages"
+TORCH_INDEX = "https://download.pytorch.org/whl"
+PADDLE_LINKS = "https://www.paddlepaddle.org.cn/whl/linux/mkl/avx/stable.html"
 PADDLE_INDEX = "https://www.paddlepaddle.org.cn/packages/stable"
 NO_AVX = "flags\t: sse2 cx16 popcnt sse4_1 sse4_2 ssse3\n"
 
@@ -121,7 +123,7 @@ class Paddle2(FrameworkTest):
     def test_a_build_without_code_for_the_gpu(self):
         like.put_paddle_2(self.box, "2.6.1.post117", "11.7", "8.4.1")
         self.put_system_cuda("11.7", "8.9.2")
-        fix = f"{PIP} install paddlepaddle-gpu==2.6.1 --force-reinstall"
+        fix = f"{PIP} install paddlepaddle-gpu==2.6.1"
         self.assert_fault("gpu-unsupported", fix, *on("6.1"))
 
 
@@ -154,7 +156,7 @@ class Paddle3(FrameworkTest):
         self.assert_fault(
             "package-files-missing",
             f"{PIP} install --force-reinstall --no-deps paddlepaddle-gpu==3.0.0 "
-            f"-i {PADDLE_INDEX}/cu126/",
+            f"--index-url {PADDLE_INDEX}/cu126/",
         )
 
 
@@ -205,17 +207,19 @@ class Torch(FrameworkTest):
         self.assert_fault("package-files-missing", fix)
 
     def test_a_gpu_newer_than_its_code(self):
-        fix = (
-            f"{PIP} install torch==2.11.0+cu128 --index-url https://download.pytorch.org/whl/cu128"
-        )
+        fix = f"{PIP} install torch==2.7.1+cu128 --index-url {TORCH_INDEX}/cu128"
         self.assert_fault("gpu-unsupported", fix, *on("12.0"))
 
     def test_code_for_an_earlier_minor_fits(self):
         self.assert_healthy(*on("8.9"))
 
     def test_a_driver_too_old_for_it(self):
-        fix = f"{PIP} install torch==2.7.1+cu118 --index-url https://download.pytorch.org/whl/cu118"
-        self.assert_fault("driver-too-old", fix, *on("8.6", "470"))
+        (finding,) = self.box.check(*on("8.6", "470")).findings
+        self.assertEqual(finding["code"], "driver-too-old")
+        install, remove, again = finding["fixes"][0]["command"].split(" && ")
+        self.assertEqual(install, f"{PIP} install torch==2.6.0+cu118 --index-url {TORCH_INDEX}/cu118")
+        self.assertIn("nvidia-nccl-cu12 nvidia-nccl-cu11", remove)
+        self.assertEqual(again, install)
 
 
 class Tensorflow(FrameworkTest):
@@ -341,12 +345,12 @@ class CpuBuilds(FrameworkTest):
 
     def test_paddle_3_which_claims_to_use_wheels(self):
         like.put_paddle_cpu(self.box, "3.3.0")
-        new = f"paddlepaddle-gpu==3.3.0 -i {PADDLE_INDEX}/cu126/"
+        new = f"paddlepaddle-gpu==3.3.0 --index-url {PADDLE_INDEX}/cu126/"
         self.assert_replaced("paddlepaddle", new, *on("8.6", "560"))
 
     def test_torch(self):
         like.put_torch(self.box, cuda=None)
-        self.assert_replaced(None, "torch==2.6.0 --force-reinstall")
+        self.assert_replaced(None, f"torch==2.6.0+cu124 --index-url {TORCH_INDEX}/cu124")
 
     def test_tensorflow(self):
         like.put_tensorflow(self.box, cuda=None)
@@ -390,14 +394,14 @@ class OverlappingPackages(FrameworkTest):
     def test_the_cpu_package_over_paddle_2(self):
         like.put_paddle_2(self.box, "2.6.1.post117", "11.7", "8.4.1")
         like.put_paddle_cpu(self.box)
-        kept = f"paddlepaddle-gpu==2.6.1.post117 -i {PADDLE_INDEX}/cu117/"
+        kept = f"paddlepaddle-gpu==2.6.1.post117 -f {PADDLE_LINKS}"
         self.assert_untangled("paddlepaddle", kept)
 
     def test_the_cpu_package_over_paddle_3(self):
         like.put_paddle_3(self.box)
         like.put_wheels(self.box, "12.6", "9.5.1")
         like.put_paddle_cpu(self.box, "3.0.0")
-        kept = f"paddlepaddle-gpu==3.0.0 -i {PADDLE_INDEX}/cu126/"
+        kept = f"paddlepaddle-gpu==3.0.0 --index-url {PADDLE_INDEX}/cu126/"
         self.assert_untangled("paddlepaddle", kept)
 
     def test_removing_the_cpu_package_took_the_shared_files(self):

@@ -136,6 +136,9 @@ class Broken(PackageTest):
     def test_no_code_for_the_gpu(self):
         self.put("attention", source=gpu_code("sm_80"))
         self.assert_healthy(*on("A10"))
+        self.assertIsNone(self.fault("gpu-unsupported", *on("T4"))[1])
+        built_here = "Tag: cp311-cp311-linux_x86_64\n"
+        self.box.write(f"{self.box.site}/attention-1.0.dist-info/WHEEL", built_here)
         self.assertIn("TORCH_CUDA_ARCH_LIST=7.5", self.fault("gpu-unsupported", *on("T4"))[1])
         like.record(self.box, "server", "1.0", requires=["attention"])
         self.assert_healthy(*on("T4"))
@@ -177,7 +180,7 @@ class Broken(PackageTest):
         like.put_onnxruntime(self.box, "1.18.1", "11.8", "8")
         fixes = self.box.check("--for", "onnxruntime").findings[0]["fixes"]
         self.assertEqual(
-            fixes[0]["command"], f"{PIP} install 'onnxruntime-gpu[cuda,cudnn]==1.26.0'"
+            fixes[0]["command"], f"{PIP} install 'onnxruntime-gpu[cuda,cudnn]==1.21.1'"
         )
 
     def test_conda_gets_the_manager_that_made_the_environment(self):
@@ -197,7 +200,7 @@ class Broken(PackageTest):
         self.box.put(self.box.site, "ops.so", calling(SET_DEVICE), ["libtorch_cuda.so"])
         like.record(self.box, "ops", "1.0", "ops.so", requires=["torch==2.5.1"])
         command = self.fault("built-for-other-framework")[1]
-        self.assertEqual(command, "uv add --project /home/user/app ops torch==2.6.0")
+        self.assertEqual(command, "uv add --project /home/user/app ops")
 
     def test_why_agrees_with_the_check(self):
         self.box = like.put_founding_case(self.bare_machine())

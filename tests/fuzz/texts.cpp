@@ -45,9 +45,9 @@ bool read_as_packages(std::string_view bytes) {
   Machine machine = machine_with(
       "/v/pyvenv.cfg /v/bin/python /v/conda-meta/cudnn-9.1-h0.json "
       "/var/lib/dpkg/info/libcudnn9.list /etc/os-release "
-      "/v/lib/python3.11/site-packages/torch-2.5.dist-info/RECORD "
-      "/v/lib/python3.11/site-packages/torch-2.5.dist-info/METADATA "
-      "/v/lib/python3.11/site-packages/torch-2.5.dist-info/INSTALLER "
+      "/v/lib/python3.11/site-packages/torch-2.99.dist-info/RECORD "
+      "/v/lib/python3.11/site-packages/torch-2.99.dist-info/METADATA "
+      "/v/lib/python3.11/site-packages/torch-2.99.dist-info/INSTALLER "
       "/v/lib/python3.11/site-packages/torch/version.py "
       "/v/lib/python3.11/site-packages/paddle/version/__init__.py "
       "/v/lib/python3.11/site-packages/cuda_toolkit-13.0.dist-info/METADATA "

@@ -36,7 +36,7 @@ TEST_CASE("a snapshot keeps a file that was asked for, and none that was only pa
   world.environment["CUSTOMER_KEY_PATH"] = "/srv/secret.key";
   const Machine machine = world.machine();
   REQUIRE(machine.files.is_file("/opt/kit/marker"));
-  const Snapshot snapshot = record(machine, {}, {}, {});
+  const Snapshot snapshot = record({machine, {}}, {});
   CHECK(snapshot.machine.files.is_file("/opt/kit/marker"));
   CHECK(machine.files.has_looked_at("/srv/secret.key"));
   for (const char* name : {"diary", "secret"}) CHECK_OMITS(write_snapshot(snapshot, {}), name);

@@ -74,7 +74,9 @@ class Replacement {
       const bool is_on_pypi = any_where(builds, [&](const PublishedBuild& each) {
         return each.index.empty() && each.release == build.release && each.cuda == build.cuda;
       });
-      return std::tuple(overwrites_cudnn, series != 0,
+      // A build that does not bring NVIDIA's wheels does not look for those that are there.
+      const bool misses_wheels = limits_.installed_cuda.known() && !build.brings_libraries;
+      return std::tuple(overwrites_cudnn, misses_wheels, series != 0,
                         cuda.known() && build.cuda.major != cuda.major, std::abs(series),
                         build.release != install_.version, !is_on_pypi,
                         build.index.empty() == came_from_index);

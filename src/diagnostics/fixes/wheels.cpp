@@ -115,9 +115,7 @@ Strings overlapping_wheels_in(const Machine& machine, const std::string& site, i
 
 std::vector<Action> replacing_packages(const Install& install, const Strings& old) {
   if (old.empty()) return {install};
-  Reinstall again{install.into, {install.packages.front()}};
-  again.packages.front().extras.clear();
-  return {install, Remove{install.into, old}, again};
+  return {install, Remove{install.into, old}, Reinstall{install.into, {install.packages.front()}}};
 }
 
 }  // namespace cuload::impl

@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "system/framing.hpp"
+#include "system/posix/arguments.hpp"
 #include "system/posix/descriptor.hpp"
 #include "system/posix/kernel.hpp"
 
@@ -38,19 +39,6 @@ struct Connection {
     return true;
   }
 };
-
-std::vector<char*> pointers_to(const Strings& strings) {
-  std::vector<char*> pointers;
-  for (const std::string& each : strings) pointers.push_back(const_cast<char*>(each.c_str()));
-  pointers.push_back(nullptr);
-  return pointers;
-}
-
-Strings assignments_of(const Environment& environment) {
-  Strings assignments;
-  for (const auto& [name, value] : environment) assignments.push_back(text("{}={}", name, value));
-  return assignments;
-}
 
 void send_message(int socket, std::string_view message) {
   const std::string frame = framed(message);

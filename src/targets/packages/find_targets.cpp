@@ -73,24 +73,6 @@ std::string python_under(const Machine& machine, const std::string& folder) {
   return {};
 }
 
-/// The check opens this environment's libraries, so one that another user could have put there is
-/// left alone.
-std::string project_python(const Machine& machine) {
-  for (std::string folder = machine.files.working_folder; folder != parent_of(folder);
-       folder = parent_of(folder)) {
-    for (const char* name : {".venv", ".pixi/envs/default"}) {
-      const std::string prefix = path_in(folder, name);
-      const Node& node = machine.files.entry(prefix).node;
-      const bool is_own = machine.files.is_image() ||
-                          ((node.owner == 0 || node.owner == machine.host.identity.user) &&
-                           !node.anyone_can_write());
-      if (std::string python = python_in(machine, prefix); is_own && !python.empty()) return python;
-    }
-    if (folder == machine.home()) break;
-  }
-  return {};
-}
-
 /// Returns the packages that a name or a path stands for, or none if it stands for something else.
 std::vector<Target> packages_meant_by(const Machine& machine, const std::string& what,
                                       const std::vector<Target>& frameworks) {
@@ -143,6 +125,24 @@ bool has_something_to_judge(const Machine& machine, const std::string& name) {
 }
 
 }  // namespace
+
+/// The check opens this environment's libraries, so one that another user could have put there is
+/// left alone.
+std::string project_python(const Machine& machine) {
+  for (std::string folder = machine.files.working_folder; folder != parent_of(folder);
+       folder = parent_of(folder)) {
+    for (const char* name : {".venv", ".pixi/envs/default"}) {
+      const std::string prefix = path_in(folder, name);
+      const Node& node = machine.files.entry(prefix).node;
+      const bool is_own = machine.files.is_image() ||
+                          ((node.owner == 0 || node.owner == machine.host.identity.user) &&
+                           !node.anyone_can_write());
+      if (std::string python = python_in(machine, prefix); is_own && !python.empty()) return python;
+    }
+    if (folder == machine.home()) break;
+  }
+  return {};
+}
 
 std::string python_for(const Machine& machine, const Request& request) {
   if (is_path(machine, request.target)) {

@@ -22,6 +22,9 @@ struct FoundTargets {
 
 FoundTargets find_targets(const Machine& machine, const Request& request);
 
+/// Returns the interpreter of the project around the working folder, or an empty string.
+std::string project_python(const Machine& machine);
+
 /// Returns the interpreter that the request means if that is not the active one, else an empty
 /// string. It is that of the file or folder which the request names, or the project's where the
 /// active one has nothing to judge.

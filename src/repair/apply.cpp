@@ -1,0 +1,123 @@
+#include "repair/apply.hpp"
+
+#include "check/try_plans.hpp"
+#include "machine/packages.hpp"
+#include "machine/python.hpp"
+#include "plan/kept_variables.hpp"
+#include "plan/render.hpp"
+#include "repair/start_up_hook.hpp"
+#include "support/lists.hpp"
+#include "support/native_path.hpp"
+#include "support/paths.hpp"
+#include "system/foreground.hpp"
+#include "targets/packages/specifiers.hpp"
+
+namespace cuload::impl {
+namespace {
+
+namespace fs = std::filesystem;
+
+int run_manager(const Machine& machine, const Run& run, std::string* output = nullptr) {
+  Strings command = run.words;
+  command.front() = program_for(machine, run);
+  append(command, run.assent);
+  Environment variables = current_environment();
+  for (const auto& [name, value] : run.variables) variables[name] = value;
+  // A manager takes the activated environment for its own, and another may have been named.
+  const std::string prefix = parent_of(parent_of(active_python(machine)));
+  if (machine.files.is_file(path_in(prefix, "pyvenv.cfg"))) variables["VIRTUAL_ENV"] = prefix;
+  return run_in_foreground(command, variables, output);
+}
+
+std::string journal_of(const OwnEnvironment& environment) {
+  return path_in(environment.own, "journal");
+}
+
+/// Returns the files of the packages that the plan removes. Another package shares them, and some
+/// installers write into a file that is there.
+Strings shared_files(const Plan& plan, const Machine& machine) {
+  Strings files;
+  for (const Remove& removal : plan.all<Remove>()) {
+    for (const Package& wheel : wheels_in(machine, removal.from.home)) {
+      if (contains(removal.names, wheel.name)) append(files, files_of(machine, wheel));
+    }
+  }
+  return files;
+}
+
+}  // namespace
+
+std::string try_resolving(const Plan& plan, const Diagnosis& fault, const Scenario& scenario) {
+  const Machine& machine = scenario.machine;
+  Machine after = simulate(plan, machine);
+  for (const Install& install : plan.all<Install>()) {
+    const Managed managed = managed_at(machine, install.into);
+    const Manager manager = manager_of(managed);
+    if (manager.dry_run == nullptr || install.is_repeat) continue;
+    std::string output;
+    if (run_manager(machine, manager.dry_run(managed, install), &output) != 0) {
+      // pip has had the option since release 22.2.
+      if (has_text(output, "no such option: --dry-run")) continue;
+      Strings lines = words(output, "\r\n");
+      lines.erase(lines.begin(), lines.end() - std::min<std::ptrdiff_t>(std::ssize(lines), 8));
+      return text("{} cannot resolve it:\n  {}", manager.name, join(lines, "\n  "));
+    }
+    for (PackageSpec package : manager.read_dry_run(output)) {
+      package.name = normal_name(package.name);
+      if (!any_where(after.packages.listed(), [&](const Package& each) {
+            return each.name == package.name && each.version == package.version;
+          })) {
+        assume_installed(after, install.into, package);
+      }
+    }
+  }
+  const std::string flaw = flaw_of(machine, after, scenario.target.gpus, fault);
+  return flaw.empty() ? "" : "it would leave this: " + flaw;
+}
+
+JournalEntry begin_entry(const Machine& machine, const OwnEnvironment& environment, int run,
+                         const std::string& summary) {
+  Strings files{path_in(environment.site, kept_variables_file)};
+  for (const Destination& destination :
+       {Destination{Destination::Kind::wheels, environment.site},
+        Destination{Destination::Kind::conda, environment.roots.front()}}) {
+    const Managed managed = managed_at(machine, destination);
+    if (const auto edited = manager_of(managed).files_to_back_up) append(files, edited(managed));
+  }
+  // A link would be saved as a link, and what it leads to not at all.
+  Strings roots = environment.roots;
+  for (Strings* paths : {&roots, &files}) {
+    for (std::string& path : *paths) path = machine.files.real_path(path);
+  }
+  return JournalEntry::begin(journal_of(environment), run, summary, roots, files);
+}
+
+std::vector<JournalEntry> entries_in(const OwnEnvironment& environment) {
+  return environment.roots.empty() ? std::vector<JournalEntry>{}
+                                   : JournalEntry::all_in(journal_of(environment));
+}
+
+std::string apply(const Plan& plan, const Machine& machine, const OwnEnvironment& environment,
+                  const JournalEntry& entry) {
+  Strings shared = shared_files(plan, machine);
+  for (std::string& path : shared) path = machine.files.real_path(path);
+  entry.protect(shared);
+  for (const auto& command : commands_for(plan, machine)) {
+    if (was_interrupted()) return "it was interrupted";
+    if (const auto* link = std::get_if<MakeLink>(&command)) {
+      fs::create_directories(as_native(parent_of(link->path)));
+      fs::remove(as_native(link->path));
+      fs::create_symlink(as_native(link->target), as_native(link->path));
+    } else if (const auto* write = std::get_if<WriteLines>(&command)) {
+      append_to_file(write->path, join(write->lines, "\n") + "\n");
+    } else if (const auto* run = std::get_if<Run>(&command);
+               run != nullptr && run_manager(machine, *run) != 0) {
+      return text("{} failed", file_name(run->words.front()));
+    }
+  }
+  if (const Strings lines = lines_keeping(plan, machine); !lines.empty())
+    keep_variables(environment.site, lines);
+  return {};
+}
+
+}  // namespace cuload::impl
