@@ -69,7 +69,7 @@ char cuload_one_module_cannot_mix_objects_for_two_CUDA_majors;
   list(APPEND back_end "${source}")
 endforeach()
 # The core has no use for these tables, and is not built again when they change.
-set(tables_above_core catalog/findings.cpp catalog/published_builds.cpp)
+set(tables_above_core catalog/findings.cpp catalog/log_messages.cpp catalog/published_builds.cpp)
 list(REMOVE_ITEM unclaimed ${tables_above_core})
 add_part(cuload_core STATIC "${for_size}" "^dynload/explain" ${core})
 add_part(cuload_search OBJECT "${for_speed}" "^(binary|catalog|machine|search|support)/")

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "binary/elf.hpp"
-#include "sources/logs/messages.hpp"
+#include "catalog/log_messages.hpp"
 #include "tiny.hpp"
 
 namespace cuload::testing {
@@ -81,7 +81,7 @@ Strings search_paths() {
           "/home/u/cuda/lib/opt/cuda/lib64:/home/alice/GPU-12ab"};
 }
 
-Strings logs() {
+Strings error_logs() {
   Strings seeds{
       "libcudnn.so.8: cannot open shared object file\n\x1b[31mundefined symbol: "
       "cudnnGetLibConfig\x1b[0m",
@@ -98,7 +98,7 @@ Strings logs() {
       "1.32.0\njax-cuda12-plugin==0.6.2\njaxlib==0.6.1\npytorch 2.1.0 py3.10_cpu_0 pytorch\n",
       "GPU Compute Capability: 3.5, Driver API Version: 11.4, Runtime API Version: "
       "12.0\npaddlepaddle-gpu 2.6.1.post120\ntensorflow==2.20.0\nctranslate2==4.4.0"};
-  for (const KnownMessage& message : telling_messages()) {
+  for (const KnownMessage& message : logs::cause_messages) {
     seeds.push_back(text("{} (9, 1, 0)", split(message.words, "|").front()));
   }
   return seeds;
@@ -138,7 +138,7 @@ Strings snapshots() {
 Strings seeds_for(std::string_view reader) {
   const std::map<std::string_view, Strings (*)()> makers{
       {"elf", headers},        {"pe", dlls},           {"fatbin", fatbins},     {"cache", caches},
-      {"packages", records},   {"proc", kernel_files}, {"paths", search_paths}, {"log", logs},
+      {"packages", records},   {"proc", kernel_files}, {"paths", search_paths}, {"log", error_logs},
       {"snapshot", snapshots}, {"image", images}};
   return makers.at(reader)();
 }

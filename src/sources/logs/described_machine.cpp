@@ -1,11 +1,11 @@
 #include "sources/logs/described_machine.hpp"
 
 #include "catalog/gpu_names.hpp"
+#include "catalog/log_messages.hpp"
 #include "catalog/published_builds.hpp"
 #include "catalog/releases.hpp"
 #include "diagnostics/diagnose.hpp"
 #include "sources/assumed_gpu.hpp"
-#include "sources/logs/messages.hpp"
 #include "support/lists.hpp"
 #include "support/paths.hpp"
 #include "targets/packages/framework_target.hpp"
@@ -22,19 +22,14 @@ const LoggedPackage* package_of(const LoggedMachine& logged, const Framework& fr
   return gpu_build != nullptr ? gpu_build : among(framework.cpu_packages);
 }
 
-/// Returns "cu121torch2.4" for "2.6.3+cu121torch2.4".
-std::string local_part(const std::string& version) {
-  return has_text(version, "+") ? version.substr(version.find('+') + 1) : "";
-}
-
 void put_hardware(const LogReading& reading, Machine& machine) {
   const LoggedMachine& logged = reading.machine;
   Observations& observed = machine.observed;
   observed.init_status = 0;
   observed.driver_version = logged.driver;
   observed.driver_cuda =
-      logged.driver_cuda.known() ? logged.driver_cuda : reading.version_of(driver_cuda_label);
-  const Version capability = reading.version_of(capability_label);
+      logged.driver_cuda.known() ? logged.driver_cuda : reading.version_of(logs::driver_cuda_label);
+  const Version capability = reading.version_of(logs::capability_label);
   for (const std::string& name : logged.gpus.empty() ? Strings{"not named"} : logged.gpus) {
     observed.devices.push_back(
         {static_cast<int>(observed.devices.size()),
@@ -84,10 +79,11 @@ std::vector<Target> described_targets(const LogReading& reading, const Machine& 
       any_where(targets, [](const Target& each) { return each.package().has_cuda; });
   std::erase_if(targets, [&](const Target& each) {
     const LoggedPackage* package = package_of(reading.machine, *each.package().framework);
-    return package == nullptr || fits_any(local_part(package->version), "rocm* xpu*") ||
+    return package == nullptr || fits_any(package->version, logs::other_makers_builds) ||
            (has_named ? !is_named(each) : any_has_cuda && !each.package().has_cuda);
   });
-  if (targets.empty()) targets = {{StatedNeeds{true}, reading.version_of(runtime_version_label)}};
+  if (targets.empty())
+    targets = {{StatedNeeds{true}, reading.version_of(logs::runtime_version_label)}};
   return targets;
 }
 
@@ -96,7 +92,8 @@ std::vector<Target> described_targets(const LogReading& reading, const Machine& 
 Version stated_cuda(const LogReading& reading, const Framework* framework) {
   const LoggedMachine& logged = reading.machine;
   if (framework == nullptr || framework->name == "paddle") {
-    if (const Version cuda = reading.version_of(runtime_version_label); cuda.known()) return cuda;
+    if (const Version cuda = reading.version_of(logs::runtime_version_label); cuda.known())
+      return cuda;
   }
   if (framework == nullptr) framework = find_framework("torch");
   if (framework->name == "torch" && logged.torch_cuda) return *logged.torch_cuda;

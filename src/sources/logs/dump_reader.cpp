@@ -140,8 +140,7 @@ class DumpReader {
 
   void add_gpu(std::string_view name) {
     constexpr size_t most_kinds = 8;
-    if (machine_.gpus.size() < most_kinds &&
-        has_phrase(name, "nvidia|geforce|tesla|quadro|rtx|titan|a100")) {
+    if (machine_.gpus.size() < most_kinds && has_phrase(name, logs::gpu_brands)) {
       add_once(machine_.gpus, trim(name));
     }
   }

@@ -2,7 +2,6 @@
 
 #include "catalog/releases.hpp"
 #include "machine/python.hpp"
-#include "sources/logs/causes.hpp"
 #include "sources/logs/subjects.hpp"
 #include "support/lists.hpp"
 #include "support/paths.hpp"
@@ -66,8 +65,9 @@ std::optional<NamedFile> nearest_file(const LogLine& line) {
   return nearest;
 }
 
-/// Tells a whole name from one that a line break has cut, or has run into the next word.
-int soundness_of(const std::optional<NamedFile>& file) {
+/// Scores how likely the name is whole. A line break may have cut it, or joined it to the next
+/// word.
+int wholeness_of(const std::optional<NamedFile>& file) {
   if (!file) return 0;
   if (file->kind == nullptr) return 1;
   const auto known = identify(file->name);
@@ -82,7 +82,7 @@ std::optional<NamedFile> find_file(const Passage& passage) {
   if (!may_be_cut) return best;
   for (const LogLine& longer : passage.unwrapped()) {
     auto file = nearest_file(longer);
-    if (soundness_of(file) > soundness_of(best)) best = std::move(file);
+    if (wholeness_of(file) > wholeness_of(best)) best = std::move(file);
   }
   return best;
 }
@@ -95,9 +95,9 @@ std::string symbol_in(std::string_view rest) {
 
 std::string symbol_after(const Passage& passage) {
   std::string symbol = symbol_in(passage.line().after());
-  if (kind_of_symbol(symbol) != nullptr) return symbol;
+  if (kind_of_symbol(symbol)) return symbol;
   std::string whole = symbol_in(passage.unwrapped().front().after());
-  return symbol.empty() || kind_of_symbol(whole) != nullptr ? whole : symbol;
+  return symbol.empty() || kind_of_symbol(whole) ? whole : symbol;
 }
 
 void add_file(const NamedFile& file, LoggedError& error) {
@@ -108,8 +108,8 @@ void add_file(const NamedFile& file, LoggedError& error) {
 }
 
 void add_symbol(LoggedError& error) {
-  const SymbolKind* kind = kind_of_symbol(error.symbol);
-  if (kind == nullptr) return;
+  const auto kind = kind_of_symbol(error.symbol);
+  if (!kind) return;
   error.add_need({find_library(kind->library)});
   if (!kind->framework.empty()) error.framework = find_framework(kind->framework);
 }
@@ -140,20 +140,19 @@ Strings causes_of_absence(const NamedFile& file, const LoggedError& error) {
   // Windows names the DLL that it was given, whichever of its dependencies is absent.
   if (is_dll(file.name) && !site_holding(file.path).empty() &&
       (file.kind == nullptr || known || error.package == "torch")) {
-    return words(is_extension_package(error.package)
-                     ? "built-for-other-framework dependency-missing built-for-other-cuda"
-                     : causes::dependency_not_found);
+    return words(is_extension_package(error.package) ? logs::extension_dll_causes
+                                                     : logs::dependency_not_found_causes);
   }
   if (file.kind == nullptr) {
     const bool is_needed = !error.files.empty() || (is_framework_package(error.package) &&
-                                                    error.gravity != Gravity::warning);
-    return words(is_needed ? "dependency-missing library-not-on-search-path" : "");
+                                                    error.level != LineLevel::warning);
+    return words(is_needed ? logs::other_file_causes : "");
   }
-  if (file.kind->is_optional && error.gravity == Gravity::warning) return {};
-  Strings codes = words(file.kind->when_absent);
+  if (file.kind->is_optional && error.level == LineLevel::warning) return {};
+  Strings codes = words(file.kind->causes);
   if (!known || file.kind->is_of_driver) return codes;
   if (file.name.ends_with(".so") && known->part == nullptr) {
-    return words(causes::bare_name_not_found);
+    return words(logs::bare_name_not_found_causes);
   }
   // Few machines still have a CUDA from before the last two majors.
   const std::vector<int> majors = cuda_majors_of(*known->library, known->major());
@@ -168,21 +167,19 @@ Strings causes_of_absence(const NamedFile& file, const LoggedError& error) {
 }
 
 Strings causes_of_unmet_symbol(const std::optional<NamedFile>& file, const LoggedError& error) {
-  const SymbolKind* kind = kind_of_symbol(error.symbol);
+  const auto kind = kind_of_symbol(error.symbol);
   const bool is_nvidias = file && identify(file->name);
-  if (kind != nullptr) {
+  if (kind) {
     const bool is_frameworks_own = !kind->framework.empty() && file && !file->path.empty() &&
                                    has_text(file->path, text("-packages/{}/", kind->framework));
-    return words(is_frameworks_own ? "mixed-versions shadowed-by-other-copy conflicting-packages"
-                                   : kind->when_unmet);
+    return words(is_frameworks_own ? logs::own_symbol_causes : kind->causes);
   }
   if (!is_nvidias && is_extension_package(error.package)) {
-    return words("built-for-other-framework built-for-other-cuda mixed-versions");
+    return words(logs::extension_symbol_causes);
   }
-  const bool is_ours = (file && file->kind != nullptr) || (file && is_in_gpu_package(error));
-  return words(is_ours ? "mixed-versions shadowed-by-other-copy other-copy-already-loaded "
-                         "version-too-old"
-                       : "");
+  const bool is_gpu_software =
+      (file && file->kind != nullptr) || (file && is_in_gpu_package(error));
+  return words(is_gpu_software ? logs::library_symbol_causes : "");
 }
 
 bool take_failure(const Passage& passage, const LoaderMessage& message,
@@ -205,8 +202,8 @@ bool take_failure(const Passage& passage, const LoaderMessage& message,
   if (message.fault == LoadFault::unmet_symbol) {
     error.causes = causes_of_unmet_symbol(file, error);
   } else if (message.fault == LoadFault::unlinked_symbol) {
-    const SymbolKind* kind = kind_of_symbol(error.symbol);
-    if (kind != nullptr && kind->framework.empty()) error.causes = words(message.causes);
+    const auto kind = kind_of_symbol(error.symbol);
+    if (kind && kind->framework.empty()) error.causes = words(message.causes);
   } else if (message.fault == LoadFault::unlinked_file) {
     if (file && identify(file->name)) error.causes = words(message.causes);
   } else if (message.fault == LoadFault::absent) {
@@ -215,19 +212,20 @@ bool take_failure(const Passage& passage, const LoaderMessage& message,
     error.causes = words(message.causes);
   }
   const bool is_about_file =
-      message.fault == LoadFault::absent || message.fault == LoadFault::other;
+      message.fault == LoadFault::absent || message.fault == LoadFault::refused;
   if (file && is_about_file) error.unloaded = file->name;
   return !error.causes.empty();
 }
 
-/// Returns the message whose number stands by itself in the line.
+/// Returns the message of Windows whose error number the line has, in whatever language.
 const LoaderMessage* windows_message_in(const LogLine& line) {
   const Strings pieces = words(line.text, " :;,.=()[]");
   for (size_t at = 1; at < pieces.size(); ++at) {
-    const LoaderMessage* message = first_where(loader_messages(), [&](const LoaderMessage& each) {
-      return each.windows_error != 0 && each.windows_error == parse_int(pieces[at]);
-    });
-    if (message != nullptr && !fits_any(lower(pieces[at - 1]), "line py c cc cpp cu go h ? ??")) {
+    const LoaderMessage* message =
+        first_where(logs::loader_messages, [&](const LoaderMessage& each) {
+          return each.windows_error != 0 && each.windows_error == parse_int(pieces[at]);
+        });
+    if (message != nullptr && !fits_any(lower(pieces[at - 1]), logs::words_before_line_number)) {
       return message;
     }
   }
@@ -240,7 +238,7 @@ bool is_said_to_be_absent(const LogLine& line) {
   constexpr size_t reach = 48;
   const size_t from = line.start - std::min(line.start, reach);
   return has_phrase(std::string_view(line.text).substr(from, line.end - from + reach),
-                    words_of_absence);
+                    logs::words_of_absence);
 }
 
 bool read_load_error(const Passage& passage, const LoaderMessage& message, LoggedError& error) {
@@ -260,7 +258,7 @@ bool read_named_file(const Passage& passage, LoggedError& error) {
   const std::string_view rest = std::string_view(line.text).substr(file->end);
   const size_t last_colon = rest.starts_with(": ") ? rest.rfind(':') : 0;
   if (const std::string symbol = symbol_in(rest.substr(last_colon));
-      last_colon > 0 && !file->path.empty() && kind_of_symbol(symbol) != nullptr &&
+      last_colon > 0 && !file->path.empty() && kind_of_symbol(symbol) &&
       (rest.ends_with(": " + symbol) || has_text(rest, text(": {},", symbol)))) {
     error.symbol = symbol;
     return take_failure(passage, {"", LoadFault::unmet_symbol}, file, error);
@@ -268,7 +266,7 @@ bool read_named_file(const Passage& passage, LoggedError& error) {
   line.start = file->path.empty() ? file->start : file->end - file->path.size();
   line.end = file->end;
   const bool has_loaders_form = last_colon > 0 && line.before().ends_with(": ") &&
-                                file->path.empty() && error.gravity != Gravity::warning;
+                                file->path.empty() && error.level != LineLevel::warning;
   return file->kind != nullptr && (has_loaders_form || is_said_to_be_absent(line)) &&
          take_failure(passage, {"", LoadFault::absent}, file, error);
 }
@@ -286,7 +284,7 @@ bool read_failed_import(const Passage& passage, const ImportMessage& message, Lo
   if (is_framework_package(leading_name(source)) && has_text(source, ".") &&
       !is_kernel_module(source) &&
       (is_extension_package(error.package) || error.package == "jax_plugins")) {
-    error.causes = words("built-for-other-framework mixed-versions");
+    error.causes = words(logs::framework_part_causes);
     return true;
   }
   if (has_text(module, ".") || (error.package.empty() && is_extension_package(top))) {
@@ -294,19 +292,15 @@ bool read_failed_import(const Passage& passage, const ImportMessage& message, Lo
   }
   if (!message.is_of_dll) {
     error.causes =
-        words(is_framework_package(top) ? "package-files-missing built-for-other-framework"
-                                        : causes::no_kernels);
+        words(is_framework_package(top) ? logs::framework_module_causes : logs::no_kernels_causes);
     return is_kernel_module(module);
   }
-  if (fits_any(module, "_pywrap_tensorflow* onnxruntime_pybind* libpaddle") ||
-      is_framework_package(error.package)) {
+  if (fits_any(module, logs::framework_cores) || is_framework_package(error.package)) {
     error.causes = words(has_phrase(line.after(), "initialization routine")
-                             ? "cxx-runtime-too-old cpu-feature-missing dependency-missing"
-                             : causes::dependency_not_found);
+                             ? logs::dll_start_causes
+                             : logs::dependency_not_found_causes);
   } else if (is_kernel_module(module) || is_extension_package(error.package)) {
-    error.causes = words(
-        "built-for-other-framework built-for-other-cuda dependency-missing "
-        "dll-search-ignores-path");
+    error.causes = words(logs::extension_import_causes);
   }
   return !error.causes.empty();
 }
@@ -319,11 +313,11 @@ void add_names(const Passage& passage, LoggedError& error) {
   // The name may have been wrapped onto the next line.
   const LogLine longer = passage.unwrapped().back();
   const std::string letters = lower(longer.text);
-  for (const std::string_view prefix : symbol_prefixes()) {
+  for (const std::string_view prefix : logs::symbol_prefixes) {
     const size_t at = letters.find(prefix, longer.start - line.start);
     if (at >= longer.end + line.after().size() + prefix.size() || !error.symbol.empty()) continue;
     const std::string symbol = symbol_in(std::string_view(longer.text).substr(at + prefix.size()));
-    if (kind_of_symbol(symbol) != nullptr) error.symbol = symbol;
+    if (kind_of_symbol(symbol)) error.symbol = symbol;
   }
   add_symbol(error);
 }

@@ -3,9 +3,9 @@
 
 #include <optional>
 
+#include "catalog/log_messages.hpp"
 #include "sources/logs/log_text.hpp"
 #include "sources/logs/logged_error.hpp"
-#include "sources/logs/messages.hpp"
 
 namespace cuload::impl {
 

@@ -3,12 +3,12 @@
 #include <stdexcept>
 #include <utility>
 
+#include "catalog/log_messages.hpp"
 #include "diagnostics/rules/host/container_runtime.hpp"
 #include "diagnostics/summary.hpp"
 #include "machine/python.hpp"
 #include "search/inspect.hpp"
 #include "sources/logs/file_check.hpp"
-#include "sources/logs/messages.hpp"
 #include "sources/logs/subjects.hpp"
 #include "support/lists.hpp"
 #include "support/paths.hpp"
@@ -248,7 +248,7 @@ class LogChecker {
     if (error.needs.empty() && !error.concerns_gpu) return std::nullopt;
     Request check = check_of(error);
 
-    const std::string cuda = Version{reading_.version_of(runtime_version_label).major}.str();
+    const std::string cuda = Version{reading_.version_of(logs::runtime_version_label).major}.str();
     if (error.needs.empty() && cuda.empty()) return run_(check);
     check.loader = "system";
     check.needs = error.needs.empty() ? Strings{"cudart"} : spellings_of(error.needs);
@@ -277,9 +277,8 @@ class LogChecker {
   /// Returns false for a file that only a package's own search would find.
   bool check_file(const LoggedError& error, bool has_own_search) {
     const std::string& name = error.unloaded;
-    const bool is_common =
-        fits_any(lower(name), machine_.is_windows() ? "cu*.dll nv*.dll npp*.dll zlibwapi.dll"
-                                                    : "libcu* libn* libz.* libgomp.*");
+    const bool is_common = fits_any(
+        lower(name), machine_.is_windows() ? logs::system_wide_dlls : logs::system_wide_files);
     if (!is_common || logged_kind_of(name) == nullptr) return false;
     std::optional<Diagnosis> finding = check_file_named(machine_, name);
     if (finding && !(has_own_search && has_code(*finding, "library-not-on-search-path"))) {

@@ -15,8 +15,8 @@
 namespace cuload::impl {
 namespace {
 
-/// Returns whether the error leaves the GPU itself usable, and only takes some code from it.
-bool is_of_kernels(const LoggedError& error) {
+/// Returns whether only some GPU code is missing, so that other work on the GPU can succeed.
+bool leaves_gpu_usable(const LoggedError& error) {
   const auto code = find_code(error.causes.empty() ? "" : error.causes.front());
   return is_extension_package(error.package) || code.name.starts_with("built-for-other") ||
          overlap(code.topic, Topic::gpu_code | Topic::toolchain);
@@ -33,26 +33,26 @@ class LogReader {
  public:
   /// A line is read by the first of these that makes sense of it.
   explicit LogReader(std::string_view log) : log_(plain_text(log)) {
-    on_each(harmless_messages(), &LogReader::take_harmless);
-    on_each(success_messages(), &LogReader::take_success);
-    on_each(version_prefixes(), &LogReader::take_version);
-    on_each(program_errors(), &LogReader::take_program_error);
-    on_each(loader_messages(), &LogReader::take_loader_message);
-    on_each(import_messages(), &LogReader::take_import_message);
-    on_each(telling_messages(), &LogReader::take_telling);
-    on_each(status_messages(), &LogReader::take_status_message);
+    on_each(logs::harmless_messages, &LogReader::take_harmless);
+    on_each(logs::success_messages, &LogReader::take_success);
+    on_each(logs::version_prefixes, &LogReader::take_version);
+    on_each(logs::program_errors, &LogReader::take_program_error);
+    on_each(logs::loader_messages, &LogReader::take_loader_message);
+    on_each(logs::import_messages, &LogReader::take_import_message);
+    on_each(logs::cause_messages, &LogReader::take_cause);
+    on_each(logs::status_messages, &LogReader::take_status_message);
     for (const StatusMeaning& status : all_statuses()) {
       on(status.name, [this, &status](const Passage& at) { take_status_name(at, status); });
     }
-    on_each(status_prefixes(), &LogReader::take_status_number);
-    for (const std::string_view mark : file_marks()) {
+    on_each(logs::status_prefixes, &LogReader::take_status_number);
+    for (const std::string_view mark : logs::file_marks) {
       on(mark, [this](const Passage& at) {
         consider(at, [&](LoggedError& error) { return read_named_file(at, error); });
       });
     }
-    on_each(needed_things(), &LogReader::take_absent_thing);
-    on_each(vague_messages(), &LogReader::take_vague);
-    on_each(all_wordings(), &LogReader::take_wording);
+    on_each(logs::tools_and_headers, &LogReader::take_absent_tool);
+    on_each(logs::symptom_messages, &LogReader::take_symptom);
+    on_each(logs::wordings, &LogReader::take_wording);
   }
 
   LogReading read() && {
@@ -77,8 +77,8 @@ class LogReader {
     }
   }
 
-  template <class Row>
-  void on_each(std::span<const Row> rows, void (LogReader::*take)(const Passage&, const Row&)) {
+  template <class Row, size_t count>
+  void on_each(const Row (&rows)[count], void (LogReader::*take)(const Passage&, const Row&)) {
     for (const Row& row : rows) {
       on(row.words, [this, take, &row](const Passage& at) { (this->*take)(at, row); });
     }
@@ -90,7 +90,7 @@ class LogReader {
     LoggedError error = error_at(at);
     if (!read(error)) return;
     error.last_at = last_start_;
-    error.is_vague = error.is_vague || is_source_code(at);
+    error.is_symptom = error.is_symptom || is_source_code(at);
     lines_.emplace(at.line_start(), std::move(error));
   }
 
@@ -106,6 +106,7 @@ class LogReader {
   void take_program_error(const Passage& at, const KnownMessage& message) {
     consider(at, [&](LoggedError& error) {
       error.advice = message.advice;
+      error.is_programs_own = true;
       error.concerns_gpu = true;
       take_success(at, message);
       return true;
@@ -141,18 +142,18 @@ class LogReader {
     return true;
   }
 
-  void take_telling(const Passage& at, const KnownMessage& message) {
+  void take_cause(const Passage& at, const KnownMessage& message) {
     consider(at, [&](LoggedError& error) { return apply(at, message, error); });
   }
 
-  void take_vague(const Passage& at, const KnownMessage& message) {
-    // A status that names no cause is still a failure to start, where the line says so.
+  void take_symptom(const Passage& at, const KnownMessage& message) {
+    // The line may already have a status that points to no cause. The symptom then gives it some.
     const auto earlier = lines_.find(at.line_start());
     if (earlier != lines_.end() && !earlier->second.status.empty() &&
-        earlier->second.causes.empty() && !has_text(earlier->second.advice, "memory")) {
-      earlier->second.is_vague = apply(at, message, earlier->second);
+        earlier->second.causes.empty() && !earlier->second.is_programs_own) {
+      earlier->second.is_symptom = apply(at, message, earlier->second);
     }
-    consider(at, [&](LoggedError& error) { return error.is_vague = apply(at, message, error); });
+    consider(at, [&](LoggedError& error) { return error.is_symptom = apply(at, message, error); });
   }
 
   void take_wording(const Passage& at, const Wording& wording) {
@@ -162,15 +163,15 @@ class LogReader {
   }
 
   /// A program that only warns of a tool or a header goes on without it.
-  void take_absent_thing(const Passage& at, const KnownMessage& thing) {
+  void take_absent_tool(const Passage& at, const KnownMessage& tool) {
     consider(at, [&](LoggedError& error) {
       const LogLine line = at.line();
       const bool is_whole_word =
           !has_text(line.text.substr(line.start, line.end - line.start), " ") &&
           (leading_name(line.after()).empty() || line.text[line.end - 1] == '/' ||
            line.text[line.end - 1] == '_');
-      return error.gravity != Gravity::warning && is_whole_word && is_said_to_be_absent(line) &&
-             apply(at, thing, error);
+      return error.level != LineLevel::warning && is_whole_word && is_said_to_be_absent(line) &&
+             apply(at, tool, error);
     });
   }
 
@@ -202,35 +203,38 @@ class LogReader {
     }
   }
 
-  /// What the GPU outlived did not keep it from working.
-  [[nodiscard]] bool came_to_nothing(const LoggedError& error) const {
-    const bool was_outlived = error.last_at < last_success_ && error.gravity != Gravity::fatal;
-    return error.line.empty() || (!error.causes.empty() && was_outlived && !is_of_kernels(error));
+  /// An error does not count if the log goes on to use the GPU, unless it ended a run or leaves the
+  /// GPU usable.
+  [[nodiscard]] bool is_harmless(const LoggedError& error) const {
+    const bool gpu_worked_later = error.last_at < last_success_ && error.level != LineLevel::fatal;
+    return error.line.empty() ||
+           (!error.causes.empty() && gpu_worked_later && !leaves_gpu_usable(error));
   }
 
-  /// An outcome gives way to any error that may be its reason, and passes on what it names.
-  static bool gives_way(const LoggedError& outcome, std::vector<LoggedError>& errors) {
+  /// Returns whether one of the errors may be the symptom's reason. That one then takes over the
+  /// symptom's level, symbol and status.
+  static bool merge_into_reason(const LoggedError& symptom, std::vector<LoggedError>& errors) {
     LoggedError* reason = first_where(errors, [&](const LoggedError& each) {
-      if (each.causes.empty()) return each.gravity != Gravity::warning && each.status.empty();
-      return !each.is_vague &&
-             (each.gravity == Gravity::fatal || !is_of_kernels(each) || is_of_kernels(outcome) ||
-              contains(outcome.causes, each.causes.front()));
+      if (each.causes.empty()) return each.level != LineLevel::warning && each.status.empty();
+      return !each.is_symptom &&
+             (each.level == LineLevel::fatal || !leaves_gpu_usable(each) ||
+              leaves_gpu_usable(symptom) || contains(symptom.causes, each.causes.front()));
     });
     if (reason == nullptr) return false;
-    reason->gravity = std::max(reason->gravity, outcome.gravity);
-    if (reason->symbol.empty()) reason->symbol = outcome.symbol;
-    if (reason->status.empty() && !reason->causes.empty()) reason->status = outcome.status;
+    reason->level = std::max(reason->level, symptom.level);
+    if (reason->symbol.empty()) reason->symbol = symptom.symbol;
+    if (reason->status.empty() && !reason->causes.empty()) reason->status = symptom.status;
     return true;
   }
 
   void rank_errors() {
     std::vector<LoggedError> errors;
     for (auto& [start, error] : lines_) {
-      if (!came_to_nothing(error)) errors.push_back(std::move(error));
+      if (!is_harmless(error)) errors.push_back(std::move(error));
     }
     const auto by_rank = [](const LoggedError& a, const LoggedError& b) {
-      return std::tuple(!a.causes.empty(), a.gravity, !a.is_vague) >
-             std::tuple(!b.causes.empty(), b.gravity, !b.is_vague);
+      return std::tuple(!a.causes.empty(), a.level, !a.is_symptom) >
+             std::tuple(!b.causes.empty(), b.level, !b.is_symptom);
     };
     std::stable_sort(errors.begin(), errors.end(), by_rank);
     std::vector<LoggedError>& kept = reading_.errors;
@@ -242,10 +246,10 @@ class LogReader {
       if (kept.size() < limits::log_errors) kept.push_back(error);
     };
     for (const LoggedError& error : errors) {
-      if (!error.is_vague) keep(error);
+      if (!error.is_symptom) keep(error);
     }
     for (const LoggedError& error : errors) {
-      if (error.is_vague && !gives_way(error, kept)) keep(error);
+      if (error.is_symptom && !merge_into_reason(error, kept)) keep(error);
     }
     std::stable_sort(kept.begin(), kept.end(), by_rank);
   }
@@ -255,7 +259,7 @@ class LogReader {
       error.framework = find_framework(error.package);
     }
     if (error.framework == nullptr) error.framework = framework_near(log_, error);
-    const Version needed = reading_.version_of(needed_cudnn_label);
+    const Version needed = reading_.version_of(logs::needed_cudnn_label);
     for (Need& need : error.needs) {
       if (need.library->name == "cudnn" && needed.known() &&
           !cuda_majors_of(*need.library, needed.major).empty()) {

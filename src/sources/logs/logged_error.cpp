@@ -1,32 +1,32 @@
 #include "sources/logs/logged_error.hpp"
 
+#include "catalog/log_messages.hpp"
 #include "machine/python.hpp"
-#include "sources/logs/subjects.hpp"
 #include "support/lists.hpp"
 
 namespace cuload::impl {
 namespace {
 
 /// The first word that gives a level decides: a warning may quote an exception.
-Gravity gravity_of(const Passage& passage, const LogLine& line) {
-  constexpr std::string_view of_warnings =
-      "*Warning *warning WARNING WARN warn Warn INFO info DEBUG debug W I W???? I???? -- note";
-  constexpr std::string_view of_ends = "*Error *Exception error fatal FATAL F F????";
-  Gravity gravity = Gravity::logged;
+LineLevel level_of(const Passage& passage, const LogLine& line) {
+  LineLevel level = LineLevel::unstated;
   for (const std::string& word : words(line.before(), " :[]()=,|")) {
-    // Only glog's words are a letter and a date.
+    // glog writes its level as a letter and a date, as in W0314. Other words only look so.
     if (word.size() == 5 && has_text("WIF", word.substr(0, 1)) && !parse_int(word.substr(1)) &&
         word != "FATAL") {
       continue;
     }
-    if (gravity == Gravity::logged && fits_any(word, of_warnings)) return Gravity::warning;
-    if (fits_any(word, of_ends)) gravity = Gravity::fatal;
+    if (level == LineLevel::unstated && fits_any(word, logs::warning_levels))
+      return LineLevel::warning;
+    if (fits_any(word, logs::fatal_levels)) level = LineLevel::fatal;
   }
-  if (passage.log.substr(0, passage.line_start()).ends_with("Warning:\n")) return Gravity::warning;
-  return gravity;
+  if (passage.log.substr(0, passage.line_start()).ends_with("Warning:\n"))
+    return LineLevel::warning;
+  return level;
 }
 
-/// Goes up the traceback, or to the file that Python puts before a warning.
+/// Takes the package from the nearest frame above the passage, or from the file that Python names
+/// before a warning.
 void find_package(const Passage& passage, LoggedError& error) {
   constexpr size_t reach = 2000;
   constexpr std::string_view mark = "-packages/";
@@ -44,7 +44,7 @@ void find_package(const Passage& passage, LoggedError& error) {
                           line.ends_with("Warning:");
     if (is_frame && file.ends_with(".py")) {
       error.site = site_holding(path_ending_at(line, at + mark.size() - line_start));
-      if (!is_go_between(file)) {
+      if (!fits_any(file, logs::loading_helpers)) {
         error.package = leading_name(file);
         return;
       }
@@ -111,7 +111,7 @@ void LoggedError::add_need(Need need) {
 
 LoggedError error_at(const Passage& passage) {
   LogLine line = passage.line();
-  LoggedError error{.at = passage.start, .gravity = gravity_of(passage, line)};
+  LoggedError error{.at = passage.start, .level = level_of(passage, line)};
   error.line = std::move(line.text);
   find_package(passage, error);
   if (error.package.empty() && !error.site.empty()) find_package_in_next_traceback(passage, error);

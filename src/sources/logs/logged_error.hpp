@@ -1,4 +1,4 @@
-// One error of a log, with what its surroundings say: how grave it is, and whose it is.
+// One error of a log, with what its surroundings say: how serious it is, and whose it is.
 #pragma once
 
 #include "catalog/frameworks.hpp"
@@ -7,17 +7,18 @@
 
 namespace cuload::impl {
 
-/// How its own line presents an error. `logged` is one that a program may have outlived.
-enum class Gravity { warning, logged, fatal };
+/// How its own line presents an error. Only a fatal one is known to have ended the run.
+enum class LineLevel { warning, unstated, fatal };
 
 struct LoggedError {
   std::string line{};
-  size_t at = 0;  ///< In the log's plain text.
-  size_t last_at = 0;
-  Gravity gravity = Gravity::logged;
-  bool is_vague = false;      ///< It is an outcome, and any message that says why is worth more.
-  Strings causes{};           ///< The likeliest first. None where the set-up is not at fault.
-  std::string_view advice{};  ///< What is known of this message beyond the remedy of its cause.
+  size_t at = 0;       ///< In the log's plain text.
+  size_t last_at = 0;  ///< Where the line repeats, that of its last copy.
+  LineLevel level = LineLevel::unstated;
+  bool is_symptom = false;       ///< It says what came of a fault, and not why.
+  bool is_programs_own = false;  ///< Such as running out of memory.
+  Strings causes{};              ///< The likeliest first. None where the set-up is not at fault.
+  std::string_view advice{};     ///< What is known of this message beyond the remedy of its cause.
 
   Strings files{};            ///< The libraries of GPU software that the line names.
   std::string unloaded{};     ///< The one of them that could not be loaded.
@@ -35,7 +36,7 @@ struct LoggedError {
   void add_need(Need need);
 };
 
-/// Returns an error with no cause yet: its line, its gravity, and the package and the environment
+/// Returns an error with no cause yet: its line, its level, and the package and the environment
 /// of the traceback above it.
 LoggedError error_at(const Passage& passage);
 

@@ -1,10 +1,9 @@
 #include "sources/logs/text_verdict.hpp"
 
+#include "catalog/log_messages.hpp"
 #include "catalog/releases.hpp"
 #include "report/finding.hpp"
 #include "sources/logs/described_machine.hpp"
-#include "sources/logs/messages.hpp"
-#include "sources/logs/signs.hpp"
 #include "sources/logs/subjects.hpp"
 #include "support/lists.hpp"
 
@@ -18,7 +17,12 @@ Version stated_driver_cuda(const LogReading& reading) {
   const LoggedMachine& machine = reading.machine;
   return machine.driver_cuda.known() ? machine.driver_cuda
          : machine.driver.known()    ? cuda_of_driver(machine.driver)
-                                     : reading.version_of(driver_cuda_label);
+                                     : reading.version_of(logs::driver_cuda_label);
+}
+
+std::string_view sign_of(std::string_view code) {
+  const Sign* sign = first_where(logs::signs, [&](const Sign& each) { return each.code == code; });
+  return sign != nullptr ? sign->seen : "";
 }
 
 /// One fault, with every cause that is still open.
@@ -40,11 +44,11 @@ class TextJudge {
       if (!error.causes.empty()) faults_.push_back({&error, open_causes(error)});
     }
     std::vector<Finding> findings = judge_described_machine(reading_);
-    // The first finding is the root cause, and each may be put first.
+    // Each goes before those added earlier, so the root cause is added last.
     std::reverse(findings.begin(), findings.end());
-    for (Finding& finding : findings) add_shown(std::move(finding));
+    for (Finding& finding : findings) add_finding_of_versions(std::move(finding));
     summarize();
-    word_faults();
+    describe_faults();
     list_facts();
     list_untold();
     return std::move(verdict_);
@@ -60,14 +64,14 @@ class TextJudge {
       return cuda.known() && supported.known() && cuda <= supported && error.symbol.empty() &&
              error.causes.size() > 1;
     }
-    return supported.known() &&
-           fits_any(code, "no-gpu driver-not-installed kernel-module-not-loaded nouveau-loaded");
+    return supported.known() && fits_any(code, logs::causes_without_driver);
   }
 
   [[nodiscard]] Strings open_causes(const LoggedError& error) const {
     Strings causes = error.causes;
     std::erase_if(causes, [&](const std::string& code) {
-      return is_windows_ ? is_only_of_linux(code) : code == "dll-search-ignores-path";
+      return fits_any(code,
+                      is_windows_ ? logs::causes_only_on_linux : logs::causes_only_on_windows);
     });
     if (causes.empty()) return error.causes;
     std::stable_partition(causes.begin(), causes.end(),
@@ -75,7 +79,7 @@ class TextJudge {
     return causes;
   }
 
-  void add_shown(Finding finding) {
+  void add_finding_of_versions(Finding finding) {
     const auto allowing = std::find_if(faults_.begin(), faults_.end(), [&](const OpenFault& each) {
       return contains(each.causes, finding.code) ||
              (has_code(finding, "cpu-only-build") && each.causes.front().starts_with("built-for"));
@@ -89,19 +93,19 @@ class TextJudge {
                !(is_of_gpu && reading_.gpu_worked && !is_about(finding, Topic::gpu_code))) {
       // A fault that the versions show is worth more than a message that says little.
       const auto place = std::find_if(faults_.begin(), faults_.end(), [](const OpenFault& each) {
-        return each.error == nullptr || each.error->is_vague;
+        return each.error == nullptr || each.error->is_symptom;
       });
       Strings code{finding.code};
       faults_.insert(place, {nullptr, std::move(code), std::move(finding)});
     }
   }
 
-  /// Each grave error has its first cause listed before the other causes of any.
+  /// The first cause of each of the most serious errors comes before the other causes of any.
   void rank_causes() {
     Strings& ranked = verdict_.log.possible_causes;
     for (const OpenFault& fault : faults_) {
       const LoggedError* first = faults_.front().error;
-      if (fault.error == nullptr || first == nullptr || fault.error->gravity == first->gravity) {
+      if (fault.error == nullptr || first == nullptr || fault.error->level == first->level) {
         if (ranked.size() < most_alternatives) add_once(ranked, fault.causes.front());
       }
     }
@@ -119,7 +123,7 @@ class TextJudge {
     log.line = first.line;
     if (first.framework != nullptr) log.framework = first.framework->name;
     for (const LoggedError& error : reading_.errors) {
-      if (error.gravity != first.gravity) continue;
+      if (error.level != first.level) continue;
       for (const Need& need : error.needs) add_once(log.libraries, need.library->name);
       for (const std::string& file : error.files) add_once(log.files, file);
       if (log.symbol.empty()) log.symbol = error.symbol;
@@ -171,7 +175,7 @@ class TextJudge {
     }
   }
 
-  void word_faults() {
+  void describe_faults() {
     for (const OpenFault& open : faults_) {
       const bool was_said = any_where(verdict_.faults, [&](const LogVerdict::Fault& each) {
         return !open.shown && each.causes.front().finding.code == open.causes.front();
@@ -198,7 +202,7 @@ class TextJudge {
     };
     add("System", machine_.platform == nullptr ? "" : is_windows_ ? "Windows" : "Linux");
     add("GPU", join(machine_.gpus, ", "));
-    add("Compute capability", reading_.version_of(capability_label).str());
+    add("Compute capability", reading_.version_of(logs::capability_label).str());
     add("Driver", machine_.driver.str());
     add("Driver's CUDA", stated_driver_cuda(reading_).str());
     add("Build's CUDA", stated_cuda(reading_, nullptr).str());
@@ -214,7 +218,7 @@ class TextJudge {
 
   void list_untold() {
     Strings& untold = verdict_.untold;
-    if (machine_.gpus.empty() && !reading_.version_of(capability_label).known()) {
+    if (machine_.gpus.empty() && !reading_.version_of(logs::capability_label).known()) {
       untold.emplace_back("which GPU the machine has");
     }
     if (!stated_driver_cuda(reading_).known()) untold.emplace_back("which driver is installed");

@@ -1,4 +1,4 @@
-
+#include "catalog/log_messages.hpp"
 #include "catalog/statuses.hpp"
 #include "diagnostics/rules/rule.hpp"
 #include "support/lists.hpp"
@@ -6,26 +6,10 @@
 namespace cuload::impl {
 namespace {
 
-struct ImportError {
-  std::string_view words;
-  Code code;
-};
-
-/// These outrank the loader's own message, and a later row an earlier one.
-constexpr ImportError import_errors[] = {
-    {"ModuleNotFoundError: ", "dependency-missing"},
-    {"undefined symbol: _Z", "built-for-other-framework"},
-    {"compiled using NumPy 1", "built-for-other-framework"},
-    {"numpy.dtype size changed", "built-for-other-framework"},
-    {"compiled with different CUDA", "built-for-other-cuda"},
-};
-
 /// `last_line` is the last that the import printed.
 Diagnosis explain_import(const StepFailure& failure, const std::string& last_line) {
-  Code code = code_of_refusal(last_line);
-  for (const auto& [words, meant] : import_errors) {
-    if (has_text(failure.output, words)) code = meant;
-  }
+  const auto known = message_of_import(failure.output);
+  Code code = known ? known->code : code_of_refusal(last_line);
   std::string summary = text("{} fails: {}", failure.call, last_line);
   if (failure.kind == FailureKind::timed_out) {
     code = "probe-timed-out";
@@ -55,7 +39,7 @@ Diagnosis explain_import(const StepFailure& failure, const std::string& last_lin
 
 }  // namespace
 
-/// A real import is the net under the prediction, so it counts only where nothing was predicted.
+/// A real import catches what the files did not show, so it counts only where they showed no error.
 Diagnoses failed_import(const Context& context) {
   const PythonPackage& package = context.target.package();
   if (!context.target.is_package()) return {};
