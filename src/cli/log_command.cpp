@@ -3,7 +3,6 @@
 
 #include "cli/commands.hpp"
 #include "cli/open_machine.hpp"
-#include "machine/python.hpp"
 #include "plan/shell.hpp"
 #include "report/render.hpp"
 #include "sources/logs/log_check.hpp"
@@ -56,23 +55,6 @@ int answer_from_text(const Options& options, const LogVerdict& verdict) {
   return verdict.faults.empty() ? exit_misuse : exit_failed;
 }
 
-LogCheckResult check_machine(const Opened& opened, const Options& options,
-                             const LogReading& reading) {
-  // Of a snapshot's own question, only a program counts: it knows that program's search.
-  Request asked = opened.request;
-  if (!options.request.states_needs() && !is_path(opened.machine, asked.target)) {
-    asked.target = options.request.target;
-    asked.needs = options.request.needs;
-    asked.cuda = options.request.cuda;
-  }
-  asked.gpus = options.request.gpus;
-  return check_for_log(opened.machine, reading, asked, [&](Request request) {
-    if (!request.gpus) request.gpus = opened.request.gpus;
-    request.usually_by_system = true;
-    return check(opened.machine, request);
-  });
-}
-
 }  // namespace
 
 int log_command(const Options& options) {
@@ -84,18 +66,11 @@ int log_command(const Options& options) {
   if (reading.errors.empty() && !describes_machine) refuse_log(options, verdict);
   if (options.log_only) return answer_from_text(options, verdict);
 
-  Options aimed = options;
-  Opened opened = open_machine(aimed);
-  if (options.request.python.empty() && options.from.empty()) {
-    aimed.request.python = python_of_log(opened.machine, reading);
-    if (!aimed.request.python.empty()) opened = open_machine(aimed);
-  }
-  const LogCheckResult checked = check_machine(opened, aimed, reading);
-  const Report& report = checked.result.report;
-  const LogOutcome outcome{checked.is_shown, checked.was_checked,
-                           sign_of_other_machine(opened.machine, reading)};
+  const Opened opened = open_machine(options);
+  const auto [report, outcome] =
+      check_for_log(opened.machine, reading, options.request, opened.request);
   deliver(options,
-          format_of(options) == "json" ? render_json(verdict.log, checked.is_shown, report)
+          format_of(options) == "json" ? render_json(verdict.log, outcome.is_shown, report)
                                        : render_text(verdict, outcome, report, false),
           render_text(verdict, outcome, report, prints_colour()));
   return exit_code_of(report, options);

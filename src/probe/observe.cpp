@@ -131,7 +131,7 @@ void compute(Machine& machine, const Resolution& resolution, const JobRunner& ru
 void observe(Machine& machine, Target& target, Level level, const JobRunner& run) {
   if (level != Level::files && target.gpus > 0) ask_about_gpus(machine, target, run);
   const auto* stated = std::get_if<StatedNeeds>(&target.subject);
-  if (!target.cuda.known() && stated != nullptr && !stated->for_packages) {
+  if (!target.cuda.known() && stated != nullptr && !stated->for_packages && stated->files.empty()) {
     target.cuda = choose_cuda_widely(machine, target.needs);
   }
   if (level == Level::files || any_where(machine.observed.failures, [](const StepFailure& each) {

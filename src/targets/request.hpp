@@ -31,7 +31,9 @@ struct Request {
   Strings ignored{};                         ///< The codes of findings that are to be notes.
   std::optional<Strings> only{};             ///< Problems of other libraries are left out.
   std::vector<Need> required{};              ///< What a framework is known to open.
-  Strings imported{};                        ///< Packages to import, even without `imports`.
+  Strings opened_files{};       ///< Names that the system's loader is given, in place of a target.
+  bool for_containers = false;  ///< What has to work runs in a container on this machine.
+  Strings imported{};           ///< Packages to import, even without `imports`.
   std::chrono::milliseconds timeout{120000};
   std::function<void(std::string_view step)> on_progress{};  ///< An empty step ends it.
 
@@ -41,7 +43,7 @@ struct Request {
   std::string own_folder{};  ///< For what a fix makes, in place of the user's cache.
 
   [[nodiscard]] bool states_needs() const {
-    return !target.empty() || !cuda.empty() || !needs.empty();
+    return !target.empty() || !cuda.empty() || !needs.empty() || !opened_files.empty();
   }
   [[nodiscard]] bool assumes() const { return !assumed_drivers.empty() || !assumed_gpus.empty(); }
 };

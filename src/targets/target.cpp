@@ -100,6 +100,9 @@ std::vector<Step> load_steps(const Machine& machine, const Target& target) {
         names_for({find_library(name)}, all_toolkits().back().cuda, machine.platform());
     if (names_library(machine, file, names.front())) steps.emplace_back(OpenByName{names});
   }
+  if (const auto* stated = std::get_if<StatedNeeds>(&target.subject)) {
+    for (const std::string& name : stated->files) steps.emplace_back(OpenByName{{name}});
+  }
   if (target.uses_cuload()) {
     steps.emplace_back(OpenWithCuload{target.needs});
     return steps;

@@ -19,7 +19,8 @@ struct Jit;
 struct StatedNeeds {
   bool by_system = false;  ///< The system's loader looks for them, and not cuload's.
   bool for_packages =
-      false;  ///< Only the driver is needed here, for packages that are judged apart.
+      false;        ///< Only the driver is needed here, for packages that are judged apart.
+  Strings files{};  ///< Opened by these very names, whether or not the catalogue has them.
 };
 
 /// A program or a library.

@@ -392,16 +392,40 @@ class Checking(LogTest):
         self.box.environment["LD_LIBRARY_PATH"] = "/opt/npp/lib"
         self.assertEqual(self.explain(log).exit_code, 0)
 
+    def test_a_folder_that_anyone_may_write_to_is_not_advised(self):
+        self.box.put_cuda()
+        for name in ["libnppc.so.12", "libnvinfer.so.7"]:
+            with self.subTest(name):
+                self.box.put("/opt/shared/lib", name)
+                log = f"OSError: {name}: {NOT_FOUND}"
+                self.box.at("/opt/shared/lib").chmod(0o755)
+                finding = self.assert_shown(self.explain(log), "library-not-on-search-path")
+                self.assertEqual(finding["fixes"][0]["command"], like.prepending("/opt/shared/lib"))
+                self.box.at("/opt/shared/lib").chmod(0o777)
+                finding = self.assert_shown(self.explain(log), "untrusted-folder")
+                self.assertIn("all may write to /opt/shared/lib", finding["summary"])
+                self.assertNotIn("LD_LIBRARY_PATH", json.dumps(finding["fixes"]))
+
+    def test_a_container_engines_error_has_the_host_checked(self):
+        self.box.put_cuda()
+        self.box.put_gpus()
+        self.box.write("/usr/bin/dockerd", mode=0o755)
+        log = 'could not select device driver "" with capabilities: [[gpu]]'
+        self.assert_shown(self.explain(log), "container-runtime-missing")
+        self.box.write("/usr/bin/nvidia-container-runtime-hook", mode=0o755)
+        self.assertFalse(self.explain(log).json["shown_here"])
+
     def test_no_other_release_stands_in_for_the_one_named(self):
         self.box.put_cuda()
         self.box.put(TOOLKIT, "libnvinfer.so.10")
         self.box.ldconfig(TOOLKIT)
-        for name, code in {
-            "libnvinfer.so.7": "wrong-major-version",
-            "libcudnn.so": "unversioned-name-missing",
-        }.items():
+        for name, code, summary in [
+            ("libnvinfer.so.7", "wrong-major-version", "TensorRT 7 is needed. Only TensorRT 10 is"),
+            ("libcudnn.so", "unversioned-name-missing", "libcudnn.so is asked for"),
+        ]:
             finding = self.assert_shown(self.explain(f"OSError: {name}: {NOT_FOUND}"), code)
-            self.assertIn(name, finding["summary"])
+            self.assertEqual(finding["looked_for"], name)
+            self.assertIn(summary, finding["summary"])
 
     def test_the_environment_is_the_one_in_the_traceback(self):
         broken = self.box.put_venv("/opt/broken")

@@ -218,6 +218,7 @@ WantedLibrary wanted_for(const Context& context, const Problem& problem) {
     wanted.cuda = majors.size() == 1 ? Version{majors.front()} : Version{};
   }
   wanted.sonames = names_for(wanted.need, wanted.cuda, context.machine.platform());
+  if (wanted.sonames.empty()) wanted.sonames = {problem.fault.name};  // The catalogue lacks it.
   const Resolved* resolved = context.found.find(*wanted.need.library);
   if (resolved != nullptr && !resolved->names.empty() && resolved->names.front().ends_with(".so")) {
     wanted.bare_name = resolved->names.front();

@@ -4,7 +4,6 @@
 #include "catalog/log_messages.hpp"
 #include "catalog/published_builds.hpp"
 #include "catalog/releases.hpp"
-#include "diagnostics/diagnose.hpp"
 #include "sources/assumed_gpu.hpp"
 #include "support/lists.hpp"
 #include "support/paths.hpp"
@@ -112,7 +111,7 @@ Version stated_cuda(const LogReading& reading, const Framework* framework) {
              : Version{};
 }
 
-std::vector<Finding> judge_described_machine(const LogReading& reading) {
+Subjects described_subjects(const LogReading& reading) {
   const Platform* platform = reading.machine.platform;
   Machine machine(std::make_shared<FileCache>(), {},
                   platform != nullptr ? *platform : linux_platform);
@@ -122,17 +121,11 @@ std::vector<Finding> judge_described_machine(const LogReading& reading) {
   put_hardware(reading, machine);
   list_packages(reading, machine);
 
-  Diagnoses findings;
+  Subjects subjects{machine, {.level = Level::files}};
   for (const Target& target : described_targets(reading, machine)) {
-    for (Diagnosis& each :
-         diagnose(machine, target, {.level = Level::files}, all_rules()).diagnoses) {
-      if (each.severity != Severity::note &&
-          !any_where(findings, [&](const Diagnosis& said) { return said.is_same(each); })) {
-        findings.push_back(std::move(each));
-      }
-    }
+    subjects.scenarios.push_back({machine, target});
   }
-  return {findings.begin(), findings.end()};
+  return subjects;
 }
 
 }  // namespace cuload::impl

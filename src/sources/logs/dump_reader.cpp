@@ -152,10 +152,6 @@ class DumpReader {
 
 }  // namespace
 
-const LoggedPackage* LoggedMachine::package(std::string_view name) const {
-  return first_where(packages, [&](const LoggedPackage& each) { return each.name == name; });
-}
-
 LoggedMachine read_dumps(std::string_view log) {
   constexpr size_t half = limits::log_dump_bytes / 2;
   DumpReader reader;

@@ -25,8 +25,6 @@ struct LoggedMachine {
   std::optional<std::string> visible_devices{};
   std::vector<LoggedPackage> packages{};  ///< Those that have to do with the GPU.
   std::optional<Version> torch_cuda{};    ///< Not known for a build without CUDA.
-
-  [[nodiscard]] const LoggedPackage* package(std::string_view name) const;
 };
 
 /// `log` is plain text. Of a large one, only the start and the end are read.

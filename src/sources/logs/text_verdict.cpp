@@ -2,6 +2,7 @@
 
 #include "catalog/log_messages.hpp"
 #include "catalog/releases.hpp"
+#include "check/check.hpp"
 #include "report/finding.hpp"
 #include "sources/logs/described_machine.hpp"
 #include "sources/logs/subjects.hpp"
@@ -43,7 +44,8 @@ class TextJudge {
     for (const LoggedError& error : reading_.errors) {
       if (!error.causes.empty()) faults_.push_back({&error, open_causes(error)});
     }
-    std::vector<Finding> findings = judge_described_machine(reading_);
+    std::vector<Finding> findings = impl::judge(described_subjects(reading_)).report.findings;
+    std::erase_if(findings, [](const Finding& each) { return each.severity == Severity::note; });
     // Each goes before those added earlier, so the root cause is added last.
     std::reverse(findings.begin(), findings.end());
     for (Finding& finding : findings) add_finding_of_versions(std::move(finding));

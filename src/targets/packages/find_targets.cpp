@@ -183,7 +183,9 @@ FoundTargets find_targets(const Machine& machine, const Request& request) {
   const bool names_environment =
       is_path(machine, request.target) &&
       !python_under(machine, machine.path_typed_as(request.target)).empty();
-  if (names_environment || (!request.states_needs() && request.loader.empty())) {
+  if (!request.opened_files.empty()) {
+    found.judged = {{StatedNeeds{.by_system = true, .files = request.opened_files}}};
+  } else if (names_environment || (!request.states_needs() && request.loader.empty())) {
     const std::vector<Target> frameworks = framework_targets(machine);
     found = choose_frameworks(frameworks);
     found.packages = gpu_packages(machine, frameworks);

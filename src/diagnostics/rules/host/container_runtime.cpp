@@ -1,5 +1,4 @@
-#include "diagnostics/rules/host/container_runtime.hpp"
-
+// Whether a host's container engine can give its containers the GPU.
 #include "diagnostics/rules/rule.hpp"
 #include "machine/hardware.hpp"
 #include "machine/packages.hpp"
@@ -91,18 +90,15 @@ std::optional<Diagnosis> toolkit_fault(const Machine& machine) {
 
 }  // namespace
 
-std::optional<Diagnosis> container_runtime_fault(const Machine& machine) {
-  const bool has_driver = kernel_module_version(machine).known() || is_wsl(machine);
-  if (!has_driver || machine.is_windows() || machine.observed.assumed || is_container(machine)) {
-    return std::nullopt;
-  }
-  return machine.files.if_recorded([&] { return toolkit_fault(machine); });
-}
-
 Diagnoses container_host(const Context& context) {
-  if (context.target.gpus == 0) return {};
-  std::optional<Diagnosis> finding = container_runtime_fault(context.machine);
+  const Machine& machine = context.machine;
+  if (context.target.gpus == 0 && !context.request.for_containers) return {};
+  const bool has_driver = kernel_module_version(machine).known() || is_wsl(machine);
+  if (!has_driver || machine.observed.assumed || is_container(machine)) return {};
+  std::optional<Diagnosis> finding =
+      machine.files.if_recorded([&] { return toolkit_fault(machine); });
   if (!finding) return {};
+  if (context.request.for_containers) return {std::move(*finding)};
   // A host with no CUDA of its own has its GPU for containers. Elsewhere they are beside the point.
   const bool serves_containers =
       std::holds_alternative<StatedNeeds>(context.target.subject) &&

@@ -9,7 +9,9 @@ std::optional<Cause> faulty_elsewhere(const FailedSearch& search) {
     return each.fault && each.fault->kind != FaultKind::absent &&
            search.machine.binaries().header(each.copy.path).bits != 32;
   });
-  if (copy == nullptr || !copy->fault || search.wanted.need.library == nullptr) return std::nullopt;
+  const bool is_other_dependency =
+      search.wanted.need.library == nullptr && !search.fault.asked_by.empty();
+  if (copy == nullptr || !copy->fault || is_other_dependency) return std::nullopt;
   const Fault& fault = *copy->fault;
   Strings evidence = search.evidence_for(fault);
   evidence.push_back(

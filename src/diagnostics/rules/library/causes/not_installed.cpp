@@ -8,6 +8,10 @@ namespace cuload::impl {
 std::optional<Cause> not_installed(const FailedSearch& search) {
   const Fault& fault = search.fault;
   const bool of_a_library = identify_file(search.machine, fault.asked_by).has_value();
+  if (search.wanted.need.library == nullptr && fault.asked_by.empty()) {
+    return make_diagnosis("library-not-installed", text("{} is not installed.", fault.name), {},
+                          {host_library_fix(search.context, fault.name, "")});
+  }
   if (search.wanted.need.library == nullptr) {
     return make_diagnosis(
         "dependency-missing",
