@@ -281,6 +281,8 @@ class Ranking(TextTest):
             f"UserWarning: Failed to load image Python extension: libjpeg.so.9: {NOT_FOUND}",
             "ld: warning: libm.so.6, needed by /opt/lib/libcufile.so, not found (try using -rpath)",
             "/usr/local/cuda/bin/nvcc -Wno-missing-braces -c k.cu",
+            "ERROR [fa_utils.py:57] Cannot use FA version 3 is not supported due to FA3 is only "
+            "supported on devices with compute capability >= 8",
         )
 
     def test_errors_of_the_programs_own(self):
