@@ -23,21 +23,20 @@ Diagnoses errors_by_list(Machine machine, int gpus) {
 }
 
 /// Returns a sentence on a package that stays, and whose requirement a new one no longer meets.
-std::string broken_requirement(const Machine& before, Machine after) {
-  after.files = after.files.with_own_cache();
-  const std::vector<Package> old = installed_wheels(before);
-  for (const Package& wheel : installed_wheels(after)) {
-    for (const Requirement& pin : all_requirements(after, wheel)) {
-      const auto is_pinned = [&](const Package& each) { return each.name == pin.name; };
-      const Package* was = first_where(old, is_pinned);
-      const Package* will_be = first_where(after.packages.listed(), is_pinned);
-      if (pin.extra.empty() && was != nullptr && will_be != nullptr &&
-          satisfies(was->version, pin.specifier) && !satisfies(will_be->version, pin.specifier)) {
-        return text("{} {} requires {}{}.", wheel.name, wheel.version, pin.name, pin.specifier);
-      }
+std::string broken_requirement(const Machine& before, const Machine& after) {
+  const auto pin = first_pin(before, [&](const Pin& each) {
+    const Package* will_be = first_where(after.packages.listed(), [&](const Package& listed) {
+      return listed.name == each.wanted.name;
+    });
+    if (will_be == nullptr || each.is_broken || satisfies(will_be->version, each.wanted.specifier)) {
+      return false;
     }
-  }
-  return {};
+    const auto holder = installed_wheel(after, each.holder.name);
+    return holder && !holder->listed && installed_wheel(before, each.wanted.name);
+  });
+  return pin ? text("{} {} requires {}{}.", pin->holder.name, pin->holder.version, pin->wanted.name,
+                    pin->wanted.specifier)
+             : "";
 }
 
 }  // namespace

@@ -92,9 +92,11 @@ void Files::hide(const Strings& real_paths) {
 
 Files Files::with_own_cache() const {
   Files copy = *this;
-  copy.cache_ = std::make_shared<FileCache>(is_replay() ? *cache_ : FileCache(cache_->source));
-  if (is_replay()) copy.cache_->replay();
-  copy.derived_ = std::make_shared<Derived>();
+  std::tie(copy.cache_, copy.derived_) = derived("own cache", [&] {
+    auto cache = std::make_shared<FileCache>(is_replay() ? *cache_ : FileCache(cache_->source));
+    if (is_replay()) cache->replay();
+    return std::pair(cache, std::make_shared<Derived>());
+  });
   return copy;
 }
 

@@ -2,6 +2,7 @@
 // each question to one of two caches: what this copy assumes, or what all copies have read.
 #pragma once
 
+#include <any>
 #include <utility>
 
 #include "catalog/platforms.hpp"
@@ -72,11 +73,12 @@ class Files {
   /// Returns an empty string if the file is absent, unreadable, or past the limit.
   [[nodiscard]] const std::string& contents(const std::string& path) const;
 
-  /// Remembers a list that follows from the files, such as the folders that fit a pattern. `key`
-  /// holds all else that it depends on.
-  template <class Match>
-  const Strings& matches(const std::string& key, Match match) const {
-    return remembered(derived_->matches, key, match);
+  /// Remembers what follows from the files, such as the folders that fit a pattern. `key` holds all
+  /// else that it depends on.
+  template <class Derive>
+  const auto& derived(const std::string& key, Derive derive) const {
+    return std::any_cast<const decltype(derive())&>(
+        remembered(derived_->values, key, [&] { return std::any(derive()); }));
   }
 
   // These make this copy see what is not there: a link that a fix would make, or an assumed driver.
@@ -110,7 +112,7 @@ class Files {
   }
   [[nodiscard]] const std::shared_ptr<FileSource>& source() const { return cache_->source; }
 
-  /// Returns the same files, for a wide look that no snapshot should keep.
+  /// Returns the same files with a second cache, for a wide look that no snapshot should keep.
   [[nodiscard]] Files with_own_cache() const;
 
   /// All that has been read, for a snapshot to save.
@@ -122,7 +124,7 @@ class Files {
   /// What follows from the cache, given `assumed_` and `avoided_`.
   struct Derived {
     FileCache::Table<Entry> entries;
-    FileCache::Table<Strings> matches;
+    FileCache::Table<std::any> values;
   };
 
   [[nodiscard]] FileCache& cache_of(const std::string& real_path) const;

@@ -7,10 +7,15 @@
 #include <string>
 #include <vector>
 
+#include "support/text.hpp"
+
 namespace cuload::impl {
 
 /// Returns the numbers that a release starts with: 2.6.1 for "2.6.1.post117".
 Version leading_version(std::string_view release);
+
+/// Returns the name as PyPI compares it: "Flash_Attn" gives "flash-attn".
+std::string normal_name(std::string_view name);
 
 /// `other` is a system manager whose commands are not known.
 enum class Installer { pip, uv, conda, apt, dnf, other };
@@ -60,8 +65,8 @@ class PackageList {
   [[nodiscard]] const std::vector<Package>& listed() const { return listed_; }
   [[nodiscard]] bool is_as_on_disk() const { return gone_.empty(); }
 
-  /// Returns the wheels of a site-packages folder, given those that it records.
-  [[nodiscard]] std::vector<Package> amend(const std::string& site,
+  /// Returns the wheels of a site-packages folder that fit, given those of them that it records.
+  [[nodiscard]] std::vector<Package> amend(const std::string& site, std::string_view patterns,
                                            std::vector<Package> recorded) const {
     for (const Package& gone : gone_) {
       std::erase_if(recorded, [&](const Package& each) {
@@ -69,7 +74,7 @@ class PackageList {
       });
     }
     for (const Package& each : listed_) {
-      if (each.home == site) recorded.push_back(each);
+      if (each.home == site && fits_any(each.name, patterns)) recorded.push_back(each);
     }
     return recorded;
   }

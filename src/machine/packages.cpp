@@ -11,6 +11,12 @@ namespace cuload::impl {
 namespace {
 
 constexpr std::string_view dpkg_folder = "/var/lib/dpkg/info";
+constexpr std::string_view holders_of_nvidia_libraries =
+                  "*nvidia* libnv* *cuda* *cudnn* *cublas* *cufft* *curand* *cusparse* *cusolver* "
+                  "*cupti* *cufile* *nvshmem* *nvrtc* *nccl* "
+                  "*tensorrt* *torch* paddle* tensorflow* jax* onnxruntime* ctranslate2 libstdc++6 "
+                  "libstdcxx* libgcc-s1 "
+                  "libgcc libgcc-ng *zlib*";
 
 Strings names_ending(const Machine& machine, const std::string& folder, std::string_view ending) {
   Strings stems;
@@ -40,9 +46,49 @@ Strings listed_paths(const Package& package, std::string_view record) {
   return paths;
 }
 
+/// Each of thousands of packages asks for a few others, so the names are sorted once.
+std::vector<Package> read_wheels(const Machine& machine, const std::string& site,
+                                 std::string_view patterns) {
+  const auto& stems = machine.files.derived(key_of(site, "dist-info"), [&] {
+    std::multimap<std::string, std::string> by_name;
+    for (const std::string& stem : names_ending(machine, site, ".dist-info")) {
+      // pip puts a tilde first while it removes a package.
+      if (!has_text(stem, "-") || stem.starts_with('~')) continue;
+      by_name.emplace(normal_name(stem.substr(0, stem.find('-'))), stem);
+    }
+    return by_name;
+  });
+  std::map<std::string, std::string> chosen;
+  for (const std::string& pattern : words(patterns)) {
+    const std::string start = pattern.substr(0, pattern.find_first_of("*?"));
+    for (auto at = stems.lower_bound(start); at != stems.end(); ++at) {
+      const auto& [name, stem] = *at;
+      if (start == pattern ? name != pattern : !name.starts_with(start)) break;
+      // Asking whether it exists makes a snapshot keep a wheel that was named, and no other.
+      if (start == pattern ? machine.files.exists(path_in(site, stem + ".dist-info"))
+                           : fits_pattern(name, pattern)) {
+        chosen.emplace(stem, name);
+      }
+    }
+  }
+  std::vector<Package> wheels;
+  for (const auto& [stem, name] : chosen) {
+    const std::string folder = path_in(site, stem + ".dist-info");
+    Package& wheel = wheels.emplace_back(
+        Package{Installer::pip, name, stem.substr(stem.find('-') + 1), site, folder + "/RECORD"});
+    if (may_hold_nvidia_libraries(wheel) &&
+        trim(machine.files.contents(folder + "/INSTALLER")) == "uv") {
+      wheel.manager = Installer::uv;
+    }
+  }
+  return wheels;
+}
+
 std::vector<Package> candidates_for(const Machine& machine, const std::string& path,
                                     bool with_system) {
-  if (const std::string site = site_holding(path); !site.empty()) return wheels_in(machine, site);
+  if (const std::string site = site_holding(path); !site.empty()) {
+    return wheels_in(machine, site, identify(file_name(path)) ? holders_of_nvidia_libraries : "*");
+  }
   if (const std::string prefix = conda_prefix_holding(machine, path); !prefix.empty()) {
     return conda_packages_in(machine, prefix);
   }
@@ -56,22 +102,13 @@ Version leading_version(std::string_view release) {
   return Version::parse(trim(digits, ".")).value_or(Version{});
 }
 
-std::vector<Package> wheels_in(const Machine& machine, const std::string& site) {
-  std::vector<Package> wheels;
-  for (const std::string& stem : names_ending(machine, site, ".dist-info")) {
-    const size_t dash = stem.find('-');
-    // pip puts a tilde first while it removes a package.
-    if (dash == std::string::npos || stem.starts_with('~')) continue;
-    const std::string folder = path_in(site, stem + ".dist-info");
-    Package wheel{Installer::pip, replace_all(lower(stem.substr(0, dash)), "_", "-"),
-                  stem.substr(dash + 1), site, folder + "/RECORD"};
-    if (may_hold_nvidia_libraries(wheel) &&
-        trim(machine.files.contents(folder + "/INSTALLER")) == "uv") {
-      wheel.manager = Installer::uv;
-    }
-    wheels.push_back(std::move(wheel));
-  }
-  return machine.packages.amend(site, std::move(wheels));
+std::string normal_name(std::string_view name) { return join(words(lower(name), "-_. \t"), "-"); }
+
+std::vector<Package> wheels_in(const Machine& machine, const std::string& site,
+                               std::string_view patterns) {
+  std::vector<Package> wheels = machine.files.derived(
+      key_of(site, text("wheels {}", patterns)), [&] { return read_wheels(machine, site, patterns); });
+  return machine.packages.amend(site, patterns, std::move(wheels));
 }
 
 std::vector<Package> conda_packages_in(const Machine& machine, const std::string& prefix) {
@@ -89,7 +126,7 @@ std::vector<Package> conda_packages_in(const Machine& machine, const std::string
 
 std::vector<Package> nvidia_debs(const Machine& machine) {
   // A system has thousands of packages, and the owner of each of its files is asked for.
-  const Strings& stems = machine.files.matches(key_of(std::string(dpkg_folder), "NVIDIA's"), [&] {
+  const Strings& stems = machine.files.derived(key_of(std::string(dpkg_folder), "NVIDIA's"), [&] {
     Strings all = names_ending(machine, std::string(dpkg_folder), ".list");
     std::erase_if(all, [](const std::string& stem) {
       return stem.ends_with(":i386") || !may_hold_nvidia_libraries(deb_of(stem));
@@ -199,12 +236,7 @@ std::string distribution_of(const Machine& machine) {
 }
 
 bool may_hold_nvidia_libraries(const Package& package) {
-  return fits_any(package.name,
-                  "*nvidia* libnv* *cuda* *cudnn* *cublas* *cufft* *curand* *cusparse* *cusolver* "
-                  "*cupti* *cufile* *nvshmem* *nvrtc* *nccl* "
-                  "*tensorrt* *torch* paddle* tensorflow* jax* onnxruntime* ctranslate2 libstdc++6 "
-                  "libstdcxx* libgcc-s1 "
-                  "libgcc libgcc-ng *zlib*");
+  return fits_any(package.name, holders_of_nvidia_libraries);
 }
 
 }  // namespace cuload::impl

@@ -72,7 +72,7 @@ Strings folders_matching(const Machine& machine, std::string_view pattern,
     pattern.remove_prefix(3);
   }
   if (start.empty()) return {};
-  return machine.files.matches(key_of(start, pattern),
+  return machine.files.derived(key_of(start, pattern),
                                [&] { return descend(machine, {start}, pattern); });
 }
 

@@ -224,10 +224,14 @@ Strings active_sites(const Machine& machine) {
   for (const std::string& site :
        installed_sites(machine, deciding_prefix(machine), active_python(machine))) {
     sites.push_back(site);
-    for (const std::string& name :
-         site.ends_with("-packages") ? machine.files.names_in(site) : Strings{}) {
-      if (name.ends_with(".pth")) append(sites, folders_added_by(machine, path_in(site, name)));
-    }
+    if (!site.ends_with("-packages")) continue;
+    append(sites, machine.files.derived(key_of(site, "added by .pth"), [&] {
+      Strings added;
+      for (const std::string& name : machine.files.names_in(site)) {
+        if (name.ends_with(".pth")) append(added, folders_added_by(machine, path_in(site, name)));
+      }
+      return added;
+    }));
   }
   return without_repeats(std::move(sites));
 }

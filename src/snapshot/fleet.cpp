@@ -86,10 +86,8 @@ std::vector<Fact> facts_of(const Machine& machine, const Report& report) {
     add(facts, "path of " + title_of(library.name), library.path, {library.name});
   }
   for (const std::string& site : active_sites(machine)) {
-    for (const Package& wheel : wheels_in(machine, site)) {
-      if (wheel.name.starts_with("nvidia-")) {
-        add(facts, "wheel " + wheel.name, wheel.version, words(wheel.name, "-"));
-      }
+    for (const Package& wheel : wheels_in(machine, site, "nvidia-*")) {
+      add(facts, "wheel " + wheel.name, wheel.version, words(wheel.name, "-"));
     }
   }
   add(facts, "system",

@@ -1,5 +1,7 @@
 #include "targets/packages/binary_loads.hpp"
 
+#include <utility>
+
 #include "catalog/quirks.hpp"
 #include "search/linking.hpp"
 #include "search/release.hpp"
@@ -16,6 +18,11 @@ constexpr int most_preload_rounds = 24;
 bool is_of_driver(const std::string& name) {
   const auto known = identify(name);
   return known && known->library->role == Role::driver;
+}
+
+/// Returns true for "libx.so.1.2" and "libx.so.1".
+bool extends(std::string_view longer, std::string_view name) {
+  return longer.starts_with(name) && longer.substr(name.size()).starts_with('.');
 }
 
 /// One try at a load, in a copy of the host.
@@ -130,55 +137,75 @@ class BinaryTrial {
 
 }  // namespace
 
-const Strings& Providers::all() {
-  if (all_) return *all_;
-  Strings& libraries = all_.emplace(extension_.distribution.binaries);
-  Strings wanted = words(quirk_of(extension_.name()).imports_first);
-  for (const Requirement& requirement : extension_.requirements) wanted.push_back(requirement.name);
-  std::set<std::string> seen{extension_.name()};
-  // The list grows with what those packages require.
-  for (size_t at = 0; at < wanted.size(); ++at) {
-    if (fits_any(wanted[at], wheel_finders)) add_once(wanted, "nvidia-*");
-    for (const Package& wheel : wheels_) {
-      // What a framework loads is known exactly.
-      if (!fits_pattern(wheel.name, wanted[at]) || find_framework(wheel.name) != nullptr ||
-          !seen.insert(wheel.name).second) {
-        continue;
-      }
-      append(libraries, read_distribution(machine_, wheel).binaries);
-      for (const Requirement& next : all_requirements(machine_, wheel)) {
-        if (next.extra.empty()) wanted.push_back(next.name);
-      }
+WheelGraph::Wheel* WheelGraph::wheel_named(const std::string& name) {
+  return &wheels_.try_emplace(name, Wheel{name}).first->second;
+}
+
+void WheelGraph::read(Wheel& wheel) {
+  if (fits_any(wheel.name, wheel_finders)) wheel.required.push_back(wheel_named("nvidia-*"));
+  for (const Package& package : installed_wheels(machine_, wheel.name)) {
+    // What a framework loads is known exactly.
+    if (find_framework(package.name) != nullptr) continue;
+    append(wheel.binaries, read_distribution(machine_, package).binaries);
+    for (const Requirement& next : all_requirements(machine_, package)) {
+      if (next.extra.empty()) wheel.required.push_back(wheel_named(next.name));
     }
   }
-  return libraries;
+}
+
+std::vector<const std::string*> WheelGraph::binaries_under(const Strings& names) {
+  ++walks_;
+  std::vector<Wheel*> queue;
+  for (const std::string& name : names) queue.push_back(wheel_named(name));
+  std::vector<const std::string*> binaries;
+  for (size_t at = 0; at < queue.size(); ++at) {
+    Wheel& wheel = *queue[at];
+    if (wheel.last_walk == 0) read(wheel);
+    if (std::exchange(wheel.last_walk, walks_) == walks_) continue;
+    for (const std::string& binary : wheel.binaries) binaries.push_back(&binary);
+    for (Wheel* next : wheel.required) queue.push_back(next);
+  }
+  return binaries;
+}
+
+Providers::Paths Providers::own() const {
+  Paths paths;
+  for (const std::string& binary : extension_.distribution.binaries) paths.push_back(&binary);
+  return paths;
+}
+
+const Providers::Paths& Providers::all() {
+  if (all_) return *all_;
+  Strings wanted = words(quirk_of(extension_.name()).imports_first);
+  for (const Requirement& requirement : extension_.requirements) wanted.push_back(requirement.name);
+  append(all_.emplace(own()), wheels_.binaries_under(wanted));
+  return *all_;
 }
 
 std::string Providers::named(const std::string& name, const std::string& asker) {
   const auto shared_letters = [&](const std::string& path) {
     return std::mismatch(path.begin(), path.end(), asker.begin(), asker.end()).first - path.begin();
   };
-  const auto nearest_in = [&](const Strings& libraries) {
+  const auto nearest_in = [&](const Paths& libraries) {
     std::string best;
-    for (const std::string& path : libraries) {
-      const std::string own = machine_.platform().folded(file_name(path));
+    for (const std::string* path : libraries) {
+      const std::string file = machine_.platform().folded(last_name(*path));
       // A file's name may have more numbers than its soname, or fewer.
-      const bool is_it =
-          own == name || ((own.starts_with(name + ".") || name.starts_with(own + ".")) &&
-                          machine_.binaries().header(path).soname == name);
-      if (is_it && (best.empty() || shared_letters(path) > shared_letters(best))) best = path;
+      const bool is_it = file == name || ((extends(file, name) || extends(name, file)) &&
+                                          machine_.binaries().header(*path).soname == name);
+      if (is_it && (best.empty() || shared_letters(*path) > shared_letters(best))) best = *path;
     }
     return best;
   };
-  const std::string own = nearest_in(extension_.distribution.binaries);
-  return own.empty() ? nearest_in(all()) : own;
+  const std::string nearest = nearest_in(own());
+  return nearest.empty() ? nearest_in(all()) : nearest;
 }
 
 std::string Providers::defining(const Import& import) {
-  const std::string* library = first_where(all(), [&](const std::string& path) {
-    return !python_in_name(path).known() && machine_.binaries().symbols(path).defines(import.name);
+  const auto* library = first_where(all(), [&](const std::string* path) {
+    return !python_in_name(*path).known() && machine_.binaries().symbols(*path).defines(import.name);
   });
-  return library != nullptr ? *library : "";
+  return library != nullptr ? **library : "";
 }
 
 BinaryLoad try_binary(const PredictedProcess& host, const std::string& binary,

@@ -8,11 +8,36 @@
 
 namespace cuload::impl {
 
+/// The binaries of the installed wheels, and what each requires. The packages of one check share it,
+/// so that each wheel is read once.
+class WheelGraph {
+ public:
+  explicit WheelGraph(const Machine& machine) : machine_(machine) {}
+
+  /// Returns the binaries of these wheels and of all that they require, the nearest first.
+  std::vector<const std::string*> binaries_under(const Strings& names);
+
+ private:
+  struct Wheel {
+    std::string name;  ///< May be a pattern.
+    Strings binaries{};
+    std::vector<Wheel*> required{};
+    size_t last_walk = 0;  ///< 0 until it has been read.
+  };
+
+  Wheel* wheel_named(const std::string& name);
+  void read(Wheel& wheel);
+
+  const Machine& machine_;
+  std::map<std::string, Wheel> wheels_;
+  size_t walks_ = 0;
+};
+
 /// The libraries that a package's own code may load by their paths before a binary: its own, and
 /// those of the packages that it requires.
 class Providers {
  public:
-  Providers(const Machine& machine, const Extension& extension, const std::vector<Package>& wheels)
+  Providers(const Machine& machine, const Extension& extension, WheelGraph& wheels)
       : machine_(machine), extension_(extension), wheels_(wheels) {}
 
   /// Returns the library of this name that is nearest to `asker`, or an empty string.
@@ -22,12 +47,15 @@ class Providers {
   std::string defining(const Import& import);
 
  private:
-  const Strings& all();
+  using Paths = std::vector<const std::string*>;
+
+  [[nodiscard]] Paths own() const;
+  const Paths& all();
 
   const Machine& machine_;
   const Extension& extension_;
-  const std::vector<Package>& wheels_;
-  std::optional<Strings> all_;
+  WheelGraph& wheels_;
+  std::optional<Paths> all_;
 };
 
 /// `host` has loaded what the package imports first.

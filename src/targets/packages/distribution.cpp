@@ -82,16 +82,20 @@ Strings names_imported_by(const std::string& line, const std::string& module) {
 
 }  // namespace
 
-std::vector<Package> installed_wheels(const Machine& machine) {
+std::vector<Package> installed_wheels(const Machine& machine, std::string_view patterns) {
   std::vector<Package> wheels;
   std::set<std::string> names;
   for (const std::string& site : active_sites(machine)) {
-    for (Package& wheel : wheels_in(machine, site)) {
-      wheel.name = normal_name(wheel.name);
+    for (Package& wheel : wheels_in(machine, site, patterns)) {
       if (names.insert(wheel.name).second) wheels.push_back(std::move(wheel));
     }
   }
   return wheels;
+}
+
+std::optional<Package> installed_wheel(const Machine& machine, std::string_view name) {
+  const std::vector<Package> wheels = installed_wheels(machine, name);
+  return !wheels.empty() && wheels.front().name == name ? std::optional(wheels.front()) : std::nullopt;
 }
 
 Distribution read_distribution(const Machine& machine, const Package& wheel) {

@@ -14,8 +14,9 @@ struct Distribution {
   [[nodiscard]] bool is_folder() const { return wheel.record.empty(); }
 };
 
-/// Returns the packages that the active Python sees, each name once.
-std::vector<Package> installed_wheels(const Machine& machine);
+/// Returns the packages that the active Python sees, each name once. See `wheels_in`.
+std::vector<Package> installed_wheels(const Machine& machine, std::string_view patterns = "*");
+std::optional<Package> installed_wheel(const Machine& machine, std::string_view name);
 
 Distribution read_distribution(const Machine& machine, const Package& wheel);
 Distribution read_application(const Machine& machine, const std::string& folder);

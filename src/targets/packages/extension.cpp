@@ -176,7 +176,7 @@ std::vector<Step> steps_before(const Machine& machine, const Extension& extensio
 }
 
 void follow_loads(const Machine& machine, Extension& extension, const Strings& binaries,
-                  const std::vector<Package>& wheels) {
+                  WheelGraph& wheels) {
   extension.loads.clear();
   if (binaries.empty()) return;
   const PredictedProcess host = process_after(machine, steps_before(machine, extension));
@@ -270,7 +270,7 @@ bool concerns_gpu(const Machine& machine, const std::string& binary) {
 }
 
 Target extension_target(const Machine& machine, Extension extension,
-                        const std::vector<Target>& frameworks, const std::vector<Package>& wheels) {
+                        const std::vector<Target>& frameworks, WheelGraph& wheels) {
   const Distribution& distribution = extension.distribution;
   if (!distribution.is_folder()) {
     extension.requirements = all_requirements(machine, distribution.wheel);

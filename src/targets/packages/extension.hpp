@@ -7,6 +7,8 @@
 
 namespace cuload::impl {
 
+class WheelGraph;
+
 struct BinaryLoad {
   std::string path;
   Strings preloads{};                  ///< Its package's Python code is taken to load these first.
@@ -42,6 +44,6 @@ const Framework* framework_with(const std::string& library);
 
 /// Follows the load of each binary. `frameworks` and `wheels` are all those of the environment.
 Target extension_target(const Machine& machine, Extension extension,
-                        const std::vector<Target>& frameworks, const std::vector<Package>& wheels);
+                        const std::vector<Target>& frameworks, WheelGraph& wheels);
 
 }  // namespace cuload::impl

@@ -2,14 +2,14 @@
 
 #include "support/lists.hpp"
 #include "support/paths.hpp"
-#include "targets/packages/extension.hpp"
+#include "targets/packages/binary_loads.hpp"
 #include "targets/packages/requirements.hpp"
 #include "targets/packages/specifiers.hpp"
 
 namespace cuload::impl {
 namespace {
 
-/// What is read through the result stays out of a snapshot, and out of memory once it is gone.
+/// What is read through the result stays out of a snapshot.
 Machine with_own_cache(Machine machine) {
   machine.files = machine.files.with_own_cache();
   return machine;
@@ -52,8 +52,8 @@ bool has_to_do_with_gpu(const Machine& machine, const Package& wheel) {
 }
 
 std::vector<Target> targets_among(const Machine& machine, const std::vector<Package>& candidates,
-                                  const std::vector<Target>& frameworks,
-                                  const std::vector<Package>& wheels) {
+                                  const std::vector<Target>& frameworks) {
+  WheelGraph wheels(machine);
   const Machine unrecorded = with_own_cache(machine);
   std::vector<Target> targets;
   for (const Package& wheel : candidates) {
@@ -65,26 +65,16 @@ std::vector<Target> targets_among(const Machine& machine, const std::vector<Pack
   return targets;
 }
 
-}  // namespace
-
-Strings required_by(const Machine& machine, const std::string& name,
-                    const std::vector<Package>& wheels) {
-  const Machine unrecorded = with_own_cache(machine);
-  Strings names{name};
-  for (size_t at = 0; at < names.size(); ++at) {
-    const Package* wheel =
-        first_where(wheels, [&](const Package& each) { return each.name == names[at]; });
-    for (const Requirement& next :
-         wheel != nullptr ? all_requirements(unrecorded, *wheel) : std::vector<Requirement>{}) {
-      if (next.extra.empty()) add_once(names, next.name);
-    }
-  }
-  return names;
+Target asked_target(const Machine& machine, Distribution distribution,
+                    const std::vector<Target>& frameworks, const std::string& only_file = "") {
+  WheelGraph wheels(machine);
+  return extension_target(machine, {std::move(distribution), true, only_file}, frameworks, wheels);
 }
 
+}  // namespace
+
 std::vector<Target> gpu_packages(const Machine& machine, const std::vector<Target>& frameworks) {
-  const std::vector<Package> wheels = installed_wheels(machine);
-  return targets_among(machine, wheels, frameworks, wheels);
+  return targets_among(machine, installed_wheels(machine), frameworks);
 }
 
 std::vector<Target> package_named(const Machine& machine, const std::string& name,
@@ -102,27 +92,24 @@ std::vector<Target> package_named(const Machine& machine, const std::string& nam
     });
   }
   if (wheel == nullptr) return {};
-  std::vector<Target> targets{
-      extension_target(machine, {read_distribution(machine, *wheel), true}, frameworks, wheels)};
-  const Strings required = required_by(machine, wheel->name, wheels);
+  std::vector<Target> targets{asked_target(machine, read_distribution(machine, *wheel), frameworks)};
+  const std::set<std::string> required = required_by(machine, wheel->name);
   std::vector<Package> others = wheels;
   std::erase_if(others, [&](const Package& each) {
-    return each.name == wheel->name || !contains(required, each.name);
+    return each.name == wheel->name || !required.contains(each.name);
   });
-  append(targets, targets_among(machine, others, frameworks, wheels));
+  append(targets, targets_among(machine, others, frameworks));
   return targets;
 }
 
 std::optional<Target> package_holding(const Machine& machine, const std::string& binary,
                                       const std::vector<Target>& frameworks) {
   const Machine unrecorded = with_own_cache(machine);
-  const std::vector<Package> wheels = installed_wheels(machine);
-  for (const Package& wheel : wheels) {
+  for (const Package& wheel : installed_wheels(machine)) {
     for (const std::string& own : read_distribution(unrecorded, wheel).binaries) {
       if (file_name(own) == file_name(binary) &&
           unrecorded.files.real_path(own) == unrecorded.files.real_path(binary)) {
-        return extension_target(machine, {read_distribution(machine, wheel), true, own}, frameworks,
-                                wheels);
+        return asked_target(machine, read_distribution(machine, wheel), frameworks, own);
       }
     }
   }
@@ -130,7 +117,7 @@ std::optional<Target> package_holding(const Machine& machine, const std::string&
 }
 
 Target application_in(const Machine& machine, const std::string& folder) {
-  return extension_target(machine, {read_application(machine, folder), true}, {}, {});
+  return asked_target(machine, read_application(machine, folder), {});
 }
 
 }  // namespace cuload::impl

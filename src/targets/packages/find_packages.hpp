@@ -19,8 +19,4 @@ std::optional<Target> package_holding(const Machine& machine, const std::string&
 
 Target application_in(const Machine& machine, const std::string& folder);
 
-/// Returns the names of the packages that one requires, at any depth, after its own.
-Strings required_by(const Machine& machine, const std::string& name,
-                    const std::vector<Package>& wheels);
-
 }  // namespace cuload::impl

@@ -9,6 +9,7 @@
 #include "targets/packages/distribution.hpp"
 #include "targets/packages/find_packages.hpp"
 #include "targets/packages/framework_target.hpp"
+#include "targets/packages/requirements.hpp"
 #include "targets/packages/specifiers.hpp"
 #include "targets/packages/stated_demands.hpp"
 #include "targets/recorded_needs.hpp"
@@ -93,8 +94,7 @@ std::vector<Target> packages_meant_by(const Machine& machine, const std::string&
 /// Returns the frameworks that the packages import, at any depth.
 std::vector<Target> frameworks_under(const Machine& machine, const std::vector<Target>& packages,
                                      std::vector<Target> frameworks) {
-  const Strings required =
-      required_by(machine, packages.front().package().extension->name(), installed_wheels(machine));
+  const auto required = required_by(machine, packages.front().package().extension->name());
   std::erase_if(frameworks, [&](const Target& target) {
     const Framework& framework = *target.package().framework;
     const auto is_it = [&](const Target& each) { return each.package().framework == &framework; };

@@ -13,6 +13,10 @@
 namespace cuload::impl {
 namespace {
 
+std::vector<Package> wheels_of(const Machine& machine, const Framework& row, const std::string& site) {
+  return wheels_in(machine, site, text("{} {} {}", row.name, row.gpu_packages, row.cpu_packages));
+}
+
 /// The value that Python source gives a name, in an assignment or as the key of a dictionary.
 std::string setting(const std::string& source, std::string_view key) {
   if (key.empty()) return {};
@@ -76,7 +80,7 @@ class InstallReader {
                active_python(machine)};
     install.core = first_file_matching(machine, framework.cores, site);
     install.steps = framework_steps;
-    for (const Package& wheel : wheels_in(machine, site)) {
+    for (const Package& wheel : wheels_of(machine, framework, site)) {
       if (fits_any(wheel.name, framework.cpu_packages)) install.cpu_package = wheel;
       if (fits_any(wheel.name, framework.gpu_packages)) install.gpu_package = wheel;
     }
@@ -183,7 +187,7 @@ std::optional<Target> read_listed(const Machine& machine, const Framework& row,
   if (machine.packages.is_as_on_disk()) return std::nullopt;
   PythonPackage install{.framework = &row, .site = site, .is_listed = true};
   std::optional<Package> listed;
-  for (const Package& wheel : wheels_in(machine, site)) {
+  for (const Package& wheel : wheels_of(machine, row, site)) {
     const bool is_gpu_package = fits_any(wheel.name, row.gpu_packages);
     if (is_gpu_package) install.gpu_package = wheel;
     if (fits_any(wheel.name, row.cpu_packages)) install.cpu_package = wheel;
@@ -225,7 +229,7 @@ std::optional<Target> read_install(const Machine& machine, std::string_view name
     }
     // Removing one of two packages that overlap takes the files of the other with it.
     const Framework& row = *find_framework(name);
-    for (const Package& wheel : wheels_in(machine, site)) {
+    for (const Package& wheel : wheels_of(machine, row, site)) {
       if (fits_any(wheel.name, row.gpu_packages) &&
           any_where(words(row.version_files), [&](const std::string& file) {
             return has_text(machine.files.contents(wheel.record), file);

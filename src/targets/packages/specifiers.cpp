@@ -140,8 +140,6 @@ bool meets_clause(std::string_view release, std::string_view clause) {
 
 }  // namespace
 
-std::string normal_name(std::string_view name) { return join(words(lower(name), "-_. \t"), "-"); }
-
 std::string name_in(std::string_view requirement) {
   return std::string(
       trim(requirement.substr(0, requirement.find_first_of("=<>!~[")), " \t\r\n\"'"));

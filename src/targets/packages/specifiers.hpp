@@ -1,12 +1,9 @@
 // The names, versions and version specifiers of Python's packages.
 #pragma once
 
-#include "support/text.hpp"
+#include "machine/package_list.hpp"
 
 namespace cuload::impl {
-
-/// Returns the name as PyPI compares it: "Flash_Attn" gives "flash-attn".
-std::string normal_name(std::string_view name);
 
 /// Returns "jax" for "jax[cuda12]>=0.4".
 std::string name_in(std::string_view requirement);

@@ -3,7 +3,6 @@
 #include "machine/python.hpp"
 #include "support/lists.hpp"
 #include "targets/packages/extension.hpp"
-#include "targets/packages/find_packages.hpp"
 #include "targets/packages/requirements.hpp"
 #include "targets/toolchain/compilers.hpp"
 
@@ -31,7 +30,6 @@ std::vector<Target> find_toolchains(const Machine& machine, const Request& reque
   if (names_file || (request.target.empty() && request.states_needs()) || !request.loader.empty()) {
     return found;
   }
-  const std::vector<Package> wheels = installed_wheels(machine);
   const Extension* asked = !packages.empty() && packages.front().package().extension->is_asked
                                ? packages.front().package().extension.get()
                                : nullptr;
@@ -41,18 +39,13 @@ std::vector<Target> find_toolchains(const Machine& machine, const Request& reque
   const std::string subject = asked != nullptr  ? asked->name()
                               : names_framework ? framework->package().gpu_package->name
                                                 : "";
-  const Strings required = subject.empty() ? Strings{} : required_by(machine, subject, wheels);
-  for (const Package& wheel : wheels) {
+  const std::set<std::string> required = required_by(machine, subject);
+  for (const Package& wheel : installed_wheels(machine)) {
     const Jit* jit =
         first_where(jits, [&](const Jit& each) { return fits_any(wheel.name, each.packages); });
-    if (jit == nullptr || (!subject.empty() && !contains(required, wheel.name))) continue;
+    if (jit == nullptr || (!subject.empty() && !required.contains(wheel.name))) continue;
     const std::vector<Requirement> requirements = all_requirements(machine, wheel);
-    const Package* ready =
-        first_where(wheels, [&](const Package& each) { return each.name == jit->unless; });
-    if (ready != nullptr) {
-      std::ignore = is_condas(machine, *ready);  // Reading of the package makes a snapshot keep it.
-    }
-    if (ready == nullptr &&
+    if (!installed_wheel(machine, jit->unless) &&
         (jit->if_requires.empty() || any_where(requirements, [&](const Requirement& each) {
            return fits_pattern(each.name, jit->if_requires);
          }))) {

@@ -1,19 +1,18 @@
 #include "diagnostics/rules/package/moves.hpp"
 #include "support/lists.hpp"
-#include "targets/packages/requirements.hpp"
 
 namespace cuload::impl {
 
 Diagnoses broken_pins(const Context& context) {
   const Extension& extension = extension_of(context);
   Diagnoses diagnoses;
-  for (const Package& wheel : extension.distribution.is_folder()
-                                  ? std::vector<Package>{}
-                                  : installed_wheels(context.machine)) {
+  Strings names;
+  for (const Requirement& requirement : extension.requirements) {
+    if (requirement.extra.empty()) names.push_back(requirement.name);
+  }
+  for (const Package& wheel : installed_wheels(context.machine, join(names, " "))) {
     const Requirement* pin = pin_against(extension, wheel);
     if (pin == nullptr) continue;
-    std::ignore =
-        is_condas(context.machine, wheel);  // Reading of the package makes a snapshot keep it.
     const Framework* framework = find_framework(wheel.name);
     // A framework keeps no C++ ABI from one release to the next, so a load that succeeds proves
     // little.

@@ -10,19 +10,12 @@
 namespace cuload::impl {
 namespace {
 
-bool is_installed(const Machine& machine, const std::vector<Package>& wheels,
-                  const std::string& name) {
-  const Package* wheel =
-      first_where(wheels, [&](const Package& each) { return each.name == name; });
-  // Reading of the package makes a snapshot keep it.
-  if (wheel != nullptr) std::ignore = is_condas(machine, *wheel);
-  const std::string module = replace_all(name, "-", "_");
-  // Debian, conda and source trees supply modules without such a record.
-  return wheel != nullptr || any_where(active_sites(machine), [&](const std::string& site) {
-           const std::string file =
-               first_file_matching(machine, text("{0}/__init__.py {0}.py", module), site);
-           std::ignore = machine.files.contents(file);
-           return !file.empty();
+bool is_installed(const Machine& machine, const std::string& name) {
+  // Debian, conda and source trees supply modules without a wheel's record.
+  const std::string files = text("{0}/__init__.py {0}.py", replace_all(name, "-", "_"));
+  return installed_wheel(machine, name) ||
+         any_where(active_sites(machine), [&](const std::string& site) {
+           return !first_file_matching(machine, files, site).empty();
          });
 }
 
@@ -31,11 +24,10 @@ bool is_installed(const Machine& machine, const std::vector<Package>& wheels,
 Diagnoses missing_requirement(const Context& context) {
   const Extension& extension = extension_of(context);
   if (extension.distribution.is_folder()) return {};
-  const std::vector<Package> wheels = installed_wheels(context.machine);
   const PythonPackage& package = context.target.package();
   Strings unneeded;
   for (const Requirement& requirement : extension.requirements) {
-    if (!requirement.extra.empty() || is_installed(context.machine, wheels, requirement.name)) {
+    if (!requirement.extra.empty() || is_installed(context.machine, requirement.name)) {
       continue;
     }
     const Framework* framework = find_framework(requirement.name);

@@ -21,11 +21,8 @@ bool is_one_of_several_back_ends(const Context& context) {
       })) {
     return false;
   }
-  return any_where(installed_wheels(context.machine), [&](const Package& wheel) {
-    return any_where(all_requirements(context.machine, wheel), [&](const Requirement& each) {
-      return each.name == extension.name() && each.extra.empty();
-    });
-  });
+  const auto asks_for_it = [&](const Pin& pin) { return pin.wanted.name == extension.name(); };
+  return first_pin(context.machine, asks_for_it).has_value();
 }
 
 }  // namespace

@@ -9,10 +9,8 @@ namespace cuload::impl {
 
 Diagnoses other_numpy(const Context& context) {
   const PythonPackage& package = context.target.package();
-  const std::vector<Package> wheels = installed_wheels(context.machine);
-  const Package* numpy =
-      first_where(wheels, [](const Package& each) { return each.name == "numpy"; });
-  if (numpy == nullptr || numpy->number().major < 2) return {};
+  const auto numpy = installed_wheel(context.machine, "numpy");
+  if (!numpy || numpy->number().major < 2) return {};
   Strings users;
   for (const std::string& file : context.found.other_files) {
     if (package.framework != nullptr && fits_any(file_name(file), package.framework->numpy_user)) {
@@ -30,13 +28,8 @@ Diagnoses other_numpy(const Context& context) {
            binaries.constant(file, "numpy._core").empty();
   });
   if (old == nullptr || !package.gpu_package) return {};
-  std::ignore =
-      is_condas(context.machine, *numpy);  // Reading of the package makes a snapshot keep it.
-  const Package* needs_new = first_where(wheels, [&](const Package& each) {
-    return any_where(all_requirements(context.machine, each), [](const Requirement& wanted) {
-      return wanted.name == "numpy" && wanted.extra.empty() &&
-             !satisfies("1.26.4", wanted.specifier);
-    });
+  const auto needs_new = first_pin(context.machine, [](const Pin& pin) {
+    return pin.wanted.name == "numpy" && !satisfies("1.26.4", pin.wanted.specifier);
   });
   const std::string& name = package.gpu_package->name;
   const PackageSpec old_numpy{.name = "numpy", .range = "<2"};
@@ -49,11 +42,12 @@ Diagnoses other_numpy(const Context& context) {
                   {{.name = name, .range = ">" + package.version.str()}})});
   finding.subject = text("{} on numpy", name);
   finding.package = "numpy";
-  if (needs_new != nullptr) {
-    finding.evidence.push_back(text("{} {} requires NumPy 2", needs_new->name, needs_new->version));
+  if (needs_new) {
+    const Package& holder = needs_new->holder;
+    finding.evidence.push_back(text("{} {} requires NumPy 2", holder.name, holder.version));
     finding.plans.front() = installing(
-        context, text("Go back to NumPy 1, and to a release of {} for it.", needs_new->name),
-        {old_numpy, {needs_new->name}});
+        context, text("Go back to NumPy 1, and to a release of {} for it.", holder.name),
+        {old_numpy, {holder.name}});
   }
   return {finding};
 }

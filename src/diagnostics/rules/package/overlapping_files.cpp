@@ -11,8 +11,8 @@ Diagnoses overlapping_files(const Context& context) {
   // Builds of one package for other hardware have names that start alike.
   const std::string stem = split(distribution.wheel.name, "-").front();
   std::vector<Package> owners;
-  for (const Package& wheel : wheels_in(context.machine, distribution.wheel.home)) {
-    if (wheel.name.starts_with(stem) && contains(read_distribution(context.machine, wheel).binaries,
+  for (const Package& wheel : wheels_in(context.machine, distribution.wheel.home, stem + "*")) {
+    if (contains(read_distribution(context.machine, wheel).binaries,
                                                  distribution.binaries.front())) {
       owners.push_back(wheel);
     }

@@ -4,16 +4,15 @@
 #include "diagnostics/rules/package/moves.hpp"
 #include "support/lists.hpp"
 #include "support/paths.hpp"
-#include "targets/packages/find_packages.hpp"
 #include "targets/packages/requirements.hpp"
-#include "targets/packages/specifiers.hpp"
 
 namespace cuload::impl {
 
 namespace {
 
-bool is_loaded_by(const BinaryLoad& load, const Distribution& distribution) {
-  return any_where(distribution.binaries, [&](const std::string& binary) {
+bool is_loaded_by(const BinaryLoad& load, const Machine& machine, const std::string& name) {
+  const auto wheel = installed_wheel(machine, name);
+  return wheel && any_where(read_distribution(machine, *wheel).binaries, [&](const std::string& binary) {
     return any_where(load.files,
                      [&](const std::string& file) { return file_name(file) == file_name(binary); });
   });
@@ -27,21 +26,16 @@ Diagnoses unmet_symbols(const Context& context) {
       breaking_load(context, [](const BinaryLoad& each) { return !each.unmet.empty(); });
   if (load == nullptr) return {};
   const std::string title = context.target.package().title();
-  const std::vector<Package> wheels = extension.distribution.is_folder()
-                                          ? std::vector<Package>{}
-                                          : installed_wheels(context.machine);
+  const Machine& machine = context.machine;
   // The pin may be that of a package between this one and the library.
-  const Strings required = required_by(context.machine, extension.name(), wheels);
-  for (const Package& holder : wheels) {
-    for (const Requirement& pin : contains(required, holder.name)
-                                      ? all_requirements(context.machine, holder)
-                                      : std::vector<Requirement>{}) {
-      const Package* wheel =
-          first_where(wheels, [&](const Package& each) { return each.name == pin.name; });
-      if (!pin.extra.empty() || wheel == nullptr || satisfies(wheel->version, pin.specifier) ||
-          !is_loaded_by(*load, read_distribution(context.machine, *wheel))) {
-        continue;
-      }
+  const auto broken = first_pin(machine, [&](const Pin& each) {
+    return each.is_broken && !extension.distribution.is_folder() &&
+           required_by(machine, extension.name()).contains(each.holder.name) &&
+           is_loaded_by(*load, machine, each.wanted.name);
+  });
+  if (const auto wheel = broken ? installed_wheel(machine, broken->wanted.name) : std::nullopt) {
+    const Package& holder = broken->holder;
+    const Requirement& pin = broken->wanted;
       Diagnosis finding = make_diagnosis(
           "built-for-other-framework",
           text("{} {} was built for {}{}, but {} is installed.", holder.name, holder.version,
@@ -52,7 +46,6 @@ Diagnoses unmet_symbols(const Context& context) {
       finding.subject = text("{} on {}", holder.name, pin.name);
       finding.package = pin.name;
       return {explaining(load, finding)};
-    }
   }
   return {explaining(
       load,
