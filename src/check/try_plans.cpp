@@ -28,7 +28,8 @@ std::string broken_requirement(const Machine& before, const Machine& after) {
     const Package* will_be = first_where(after.packages.listed(), [&](const Package& listed) {
       return listed.name == each.wanted.name;
     });
-    if (will_be == nullptr || each.is_broken || satisfies(will_be->version, each.wanted.specifier)) {
+    if (will_be == nullptr || each.is_broken ||
+        satisfies(will_be->version, each.wanted.specifier)) {
       return false;
     }
     const auto holder = installed_wheel(after, each.holder.name);

@@ -81,8 +81,7 @@ const std::string& FileCache::text_of(const std::string& path) {
 }
 
 bool FileCache::allows(const std::string& path, Access wanted) {
-  constexpr std::string_view names[] = {"read", "read and write", "write"};
-  return remembered(access, key_of(path, names[static_cast<size_t>(wanted)]),
+  return remembered(access, key_of(path, name_of(wanted)),
                     [&] { return source->allows(path, wanted); });
 }
 

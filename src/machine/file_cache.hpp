@@ -76,6 +76,11 @@ inline std::string key_of(const std::string& path, std::string_view question) {
   return (path + '\n').append(question);
 }
 
+inline std::string_view name_of(Access access) {
+  constexpr std::string_view names[] = {"read", "read and write", "write"};
+  return names[static_cast<size_t>(access)];
+}
+
 inline std::string path_of_key(const std::string& key) { return key.substr(0, key.rfind('\n')); }
 
 }  // namespace cuload::impl

@@ -108,7 +108,8 @@ Strings gpu_nodes(const Machine& machine) {
   constexpr std::string_view prefix = "nvidia";
   Strings nodes;
   for (const std::string& name : machine.files.names_in("/dev")) {
-    if (name.starts_with(prefix) && parse_int(name.substr(prefix.size()))) {
+    if (name.starts_with(prefix) && parse_int(name.substr(prefix.size())) &&
+        machine.files.exists("/dev/" + name)) {
       nodes.push_back("/dev/" + name);
     }
   }

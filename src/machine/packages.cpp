@@ -12,11 +12,11 @@ namespace {
 
 constexpr std::string_view dpkg_folder = "/var/lib/dpkg/info";
 constexpr std::string_view holders_of_nvidia_libraries =
-                  "*nvidia* libnv* *cuda* *cudnn* *cublas* *cufft* *curand* *cusparse* *cusolver* "
-                  "*cupti* *cufile* *nvshmem* *nvrtc* *nccl* "
-                  "*tensorrt* *torch* paddle* tensorflow* jax* onnxruntime* ctranslate2 libstdc++6 "
-                  "libstdcxx* libgcc-s1 "
-                  "libgcc libgcc-ng *zlib*";
+    "*nvidia* libnv* *cuda* *cudnn* *cublas* *cufft* *curand* *cusparse* *cusolver* "
+    "*cupti* *cufile* *nvshmem* *nvrtc* *nccl* "
+    "*tensorrt* *torch* paddle* tensorflow* jax* onnxruntime* ctranslate2 libstdc++6 "
+    "libstdcxx* libgcc-s1 "
+    "libgcc libgcc-ng *zlib*";
 
 Strings names_ending(const Machine& machine, const std::string& folder, std::string_view ending) {
   Strings stems;
@@ -106,8 +106,9 @@ std::string normal_name(std::string_view name) { return join(words(lower(name), 
 
 std::vector<Package> wheels_in(const Machine& machine, const std::string& site,
                                std::string_view patterns) {
-  std::vector<Package> wheels = machine.files.derived(
-      key_of(site, text("wheels {}", patterns)), [&] { return read_wheels(machine, site, patterns); });
+  std::vector<Package> wheels =
+      machine.files.derived(key_of(site, text("wheels {}", patterns)),
+                            [&] { return read_wheels(machine, site, patterns); });
   return machine.packages.amend(site, patterns, std::move(wheels));
 }
 

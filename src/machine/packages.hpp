@@ -12,8 +12,8 @@ namespace cuload::impl {
 /// these need to be read.
 bool may_hold_nvidia_libraries(const Package& package);
 
-/// Returns those that the folder records, as the machine's list of packages amends them. A rule that
-/// runs for each package should give the names or patterns that it wants.
+/// Returns those that the folder records, as the machine's list of packages amends them. A rule
+/// that runs for each package should give the names or patterns that it wants.
 std::vector<Package> wheels_in(const Machine& machine, const std::string& site,
                                std::string_view patterns = "*");
 std::vector<Package> conda_packages_in(const Machine& machine, const std::string& prefix);

@@ -6,17 +6,6 @@
 namespace cuload::impl {
 namespace {
 
-bool shows_mark(const Machine& machine, const PlaceMark& mark) {
-  if (!mark.variable.empty()) {
-    const std::string value = machine.variables.get(mark.variable);
-    return !value.empty() && has_text(lower(value), mark.holds);
-  }
-  return machine.files.if_recorded([&] {
-    return mark.holds.empty() ? machine.files.exists(mark.path)
-                              : has_text(lower(machine.files.contents(mark.path)), mark.holds);
-  });
-}
-
 bool shows_any_mark(const Machine& machine, std::string_view marks) {
   return !machine.is_windows() && any_where(read_marks(marks), [&](const PlaceMark& each) {
     return shows_mark(machine, each);
@@ -40,6 +29,17 @@ std::vector<PlaceMark> all_place_marks() {
   std::string marks;
   for (const PlaceKind& place : all_place_kinds()) marks += text("{} ", place.marks);
   return read_marks(marks);
+}
+
+bool shows_mark(const Machine& machine, const PlaceMark& mark) {
+  if (!mark.variable.empty()) {
+    const std::string value = machine.variables.get(mark.variable);
+    return !value.empty() && has_text(lower(value), mark.holds);
+  }
+  return machine.files.if_recorded([&] {
+    return mark.holds.empty() ? machine.files.exists(mark.path)
+                              : has_text(lower(machine.files.contents(mark.path)), mark.holds);
+  });
 }
 
 bool is_in(const Machine& machine, const PlaceKind& place) {

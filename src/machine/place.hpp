@@ -18,6 +18,7 @@ std::vector<PlaceMark> read_marks(std::string_view marks);
 /// Returns the marks of every row, which a snapshot has to keep.
 std::vector<PlaceMark> all_place_marks();
 
+bool shows_mark(const Machine& machine, const PlaceMark& mark);
 bool is_in(const Machine& machine, const PlaceKind& place);
 
 /// Returns whether any place that the machine is has this quality.

@@ -11,7 +11,7 @@ using Paths = std::set<std::string>;
 
 /// Folders and links of the system's, and names that are found by listing. None is a secret.
 constexpr std::string_view system_paths =
-    "/dev/* /proc/* /etc/* /lib /lib32 /lib64 /lib/* /lib64/* /usr/lib /usr/lib64 "
+    "/dev /dev/* /proc /proc/* /sys /etc/* /lib /lib32 /lib64 /lib/* /lib64/* /usr/lib /usr/lib64 "
     "/usr/lib/*-linux-* /usr/lib/wsl/* /sys/module/* /sys/bus/pci/devices /sys/*/driver "
     "/usr/lib/modules/* /var/lib/dkms/* /run/cdi/* */conda-meta */glibc-hwcaps */libnvidia-* "
     "*/gcc-* */g++-* */hooks.d/*nvidia*";
@@ -97,6 +97,28 @@ void copy_nodes(const FileCache& all, const Paths& kept, FileCache& cache) {
   }
 }
 
+/// Adds what a later question may ask of the files that are kept, and this check has not.
+void describe_whole(const Machine& machine, FileCache& kept) {
+  for (const auto& [path, binary] : kept.headers) {
+    const auto known = identify(binary.soname);
+    if (!known) kept.recorded_needs[path] = machine.binaries().recorded_needs(path);
+    if (!known || known->part == nullptr || known->part->shows_gpu_code) {
+      kept.gpu_code[path] = machine.binaries().gpu_code(path);
+    }
+  }
+  const auto add_access = [&](const std::string& path, Access wanted) {
+    kept.access[key_of(path, name_of(wanted))] = machine.files.allows(path, wanted);
+  };
+  for (const auto& [path, node] : kept.nodes) {
+    if (node.kind == NodeKind::missing) continue;
+    if (is_inside(path, "/dev") && node.kind != NodeKind::folder)
+      add_access(path, Access::read_write);
+    if (!identify(file_name(path))) continue;
+    if (node.kind == NodeKind::file) add_access(path, Access::read);
+    add_access(parent_of(path), Access::write);
+  }
+}
+
 }  // namespace
 
 Machine pruned(const Machine& machine, Environment variables, const Strings& searched,
@@ -117,6 +139,7 @@ Machine pruned(const Machine& machine, Environment variables, const Strings& sea
   for (const auto& [path, contents] : all.contents) {
     if (kept.contains(path)) cache->contents[path] = relevant_lines(*cache, path, contents);
   }
+  describe_whole(machine, *cache);
   keep_relevant_symbols(machine, repeated, *cache);
 
   Machine replay(cache, std::move(variables), machine.platform());

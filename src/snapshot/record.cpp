@@ -8,8 +8,10 @@
 #include "snapshot/fleet.hpp"
 #include "snapshot/prune.hpp"
 #include "snapshot/repeated_environments.hpp"
+#include "sources/assumed_gpu.hpp"
 #include "support/lists.hpp"
 #include "support/paths.hpp"
+#include "system/log.hpp"
 #include "targets/all_copies.hpp"
 #include "targets/packages/extension.hpp"
 #include "targets/packages/find_packages.hpp"
@@ -73,10 +75,10 @@ class Recorder {
     const Strings repeated = repeated_environments(machine_, searched_);
     machine_.files.hide(repeated);
     judge(machine_, stated_target({}, ""));
+    judge_other_hardware();
     for (const auto& [place, target] : targets_) note_copies(target);
     for (const int cuda : read_libraries()) judge_every_library({cuda});
     read_libraries();
-    read_hardware();
     Environment variables = relevant_variables();
     append(searched_, active_sites(machine_));
     append(searched_, Strings{machine_.files.working_folder, active_python(machine_)});
@@ -118,40 +120,32 @@ class Recorder {
         const auto known = identify(name);
         if (!known) continue;
         const std::string path = path_in(folder, name);
-        std::ignore = describe_file(machine_, path);
-        std::ignore = owners_of(machine_, path);
-        std::ignore = machine_.files.allows(path, Access::read);
-        std::ignore = machine_.files.allows(folder, Access::write);
+        log(LogLevel::debug, text("the snapshot has {}: {}", path, describe_file(machine_, path)));
+        for (const Package& owner : owners_of(machine_, path)) searched_.push_back(owner.record);
         if (known->part == nullptr) OwnLoader::assess(machine_, {}, {known->library}, path);
-        if (known->part == nullptr || known->part->shows_gpu_code) {
-          std::ignore = machine_.binaries().gpu_code(path);
-        }
         if (const int major = cuda_major_of(machine_, path); major >= 0) majors.insert(major);
       }
     }
     return majors;
   }
 
-  /// What the rules read only once a GPU is wanted, or assumed.
-  void read_hardware() {
-    Strings binaries;
-    for (const auto& [path, elf] : machine_.files.cache().headers) {
-      if (!identify(elf.soname)) binaries.push_back(path);
+  /// A later question may want a GPU, cure the driver's path or assume a driver. Each brings in
+  /// rules that this machine's own check has skipped, so they run now and read what they need.
+  void judge_other_hardware() {
+    const Target driver_alone{.cuda = all_toolkits().back().cuda, .needs = {{&driver_library()}}};
+    Machine cured = machine_;
+    cured.variables.all.clear();
+    const std::string name = driver_file_name(cured.platform());
+    assume_library(cured, path_in(default_places(cured).front().folder, name), name);
+    judge(cured, driver_alone);
+    for (const Version driver : {all_toolkits().front().driver, Version{}}) {
+      judge(assuming(machine_, {driver}, 1), driver_alone);
     }
-    for (const std::string& path : binaries) {
-      std::ignore = machine_.binaries().gpu_code(path);
-      std::ignore = machine_.binaries().recorded_needs(path);
+    // Where a later search leads decides whether the CPU's flags and the kind of place matter.
+    if (!machine_.files.contents("/proc/cpuinfo").empty()) searched_.emplace_back("/proc/cpuinfo");
+    for (const PlaceMark& mark : all_place_marks()) {
+      if (!mark.path.empty() && shows_mark(machine_, mark)) searched_.push_back(mark.path);
     }
-    for (const PlaceKind& place : all_place_kinds()) std::ignore = is_in(machine_, place);
-    Strings nodes = gpu_nodes(machine_);
-    append(nodes, Strings{"/dev/nvidiactl", "/dev/nvidia-uvm", "/dev/dxg"});
-    for (const std::string& node : nodes) {
-      std::ignore = machine_.files.allows(node, Access::read_write);
-    }
-    std::ignore = std::tuple(
-        read_pci_bus(machine_), kernel_gpus(machine_), has_secure_boot(machine_),
-        has_nvswitch(machine_), needs_open_module(machine_), runs_open_module(machine_),
-        group_name(machine_, 0), system_manager(machine_), missing_cpu_flags(machine_, "avx"));
   }
 
   /// Of any other variable, only the folders are kept, and only where one leads to a library.

@@ -98,6 +98,33 @@ class Replay(SnapshotTest):
                 self.assertEqual(replay.codes[0], code)
                 self.assertEqual(replay.findings, machine.check(*arguments).findings)
 
+    def test_so_do_questions_about_hardware_that_was_not_asked_about(self):
+        unloaded, opened, contained, shadowed = (self.working_machine() for _ in range(4))
+        for machine in (unloaded, shadowed):
+            for path in ("/sys/module", "/proc/driver", "/dev", "/sys/bus/pci/devices/*"):
+                machine.remove(path)
+            machine.write("/sys/bus/pci/devices/0000:01:00.0/vendor", "0x10de\n")
+            machine.write("/sys/bus/pci/devices/0000:01:00.0/class", "0x030200\n")
+            secure_boot = "SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c"
+            machine.write(f"/sys/firmware/efi/efivars/{secure_boot}", b"\6\0\0\0\1")
+        shadowed.environment["LD_LIBRARY_PATH"] = "/opt/stubs"
+        shadowed.put("/opt/stubs", "libcuda.so.1")
+        version = "NVRM version: NVIDIA UNIX Open Kernel Module for x86_64  575.57.08\n"
+        opened.write("/proc/driver/nvidia/version", version)
+        contained.write("/run/.containerenv")
+        for number, machine in enumerate((unloaded, opened, contained, shadowed)):
+            self.save(machine)
+            machine.environment.clear()
+            for arguments in (
+                ["--gpus", "1"],
+                ["--gpus", "2"],
+                ["--assume-driver", "470"],
+                ["--assume-driver", "535", "--assume-gpu", "B200"],
+            ):
+                with self.subTest(machine=number, arguments=arguments):
+                    arguments = [*arguments, "--env", "LD_LIBRARY_PATH="]
+                    self.assertEqual(self.replay(*arguments).json, machine.check(*arguments).json)
+
     def test_of_environments_that_are_alike_one_is_kept(self):
         machine = self.machine().put_cuda()
         for name in ("a", "b", "c", "older", "used"):

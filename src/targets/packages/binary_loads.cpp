@@ -203,7 +203,8 @@ std::string Providers::named(const std::string& name, const std::string& asker) 
 
 std::string Providers::defining(const Import& import) {
   const auto* library = first_where(all(), [&](const std::string* path) {
-    return !python_in_name(*path).known() && machine_.binaries().symbols(*path).defines(import.name);
+    return !python_in_name(*path).known() &&
+           machine_.binaries().symbols(*path).defines(import.name);
   });
   return library != nullptr ? **library : "";
 }

@@ -8,8 +8,8 @@
 
 namespace cuload::impl {
 
-/// The binaries of the installed wheels, and what each requires. The packages of one check share it,
-/// so that each wheel is read once.
+/// The binaries of the installed wheels, and what each requires. The packages of one check share
+/// it, so that each wheel is read once.
 class WheelGraph {
  public:
   explicit WheelGraph(const Machine& machine) : machine_(machine) {}

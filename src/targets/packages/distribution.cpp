@@ -95,7 +95,8 @@ std::vector<Package> installed_wheels(const Machine& machine, std::string_view p
 
 std::optional<Package> installed_wheel(const Machine& machine, std::string_view name) {
   const std::vector<Package> wheels = installed_wheels(machine, name);
-  return !wheels.empty() && wheels.front().name == name ? std::optional(wheels.front()) : std::nullopt;
+  return !wheels.empty() && wheels.front().name == name ? std::optional(wheels.front())
+                                                        : std::nullopt;
 }
 
 Distribution read_distribution(const Machine& machine, const Package& wheel) {

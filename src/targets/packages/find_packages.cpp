@@ -92,7 +92,8 @@ std::vector<Target> package_named(const Machine& machine, const std::string& nam
     });
   }
   if (wheel == nullptr) return {};
-  std::vector<Target> targets{asked_target(machine, read_distribution(machine, *wheel), frameworks)};
+  std::vector<Target> targets{
+      asked_target(machine, read_distribution(machine, *wheel), frameworks)};
   const std::set<std::string> required = required_by(machine, wheel->name);
   std::vector<Package> others = wheels;
   std::erase_if(others, [&](const Package& each) {

@@ -13,7 +13,8 @@
 namespace cuload::impl {
 namespace {
 
-std::vector<Package> wheels_of(const Machine& machine, const Framework& row, const std::string& site) {
+std::vector<Package> wheels_of(const Machine& machine, const Framework& row,
+                               const std::string& site) {
   return wheels_in(machine, site, text("{} {} {}", row.name, row.gpu_packages, row.cpu_packages));
 }
 

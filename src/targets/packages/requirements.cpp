@@ -88,7 +88,8 @@ std::set<std::string> required_by(const Machine& machine, const std::string& nam
   return names;
 }
 
-std::optional<Pin> first_pin(const Machine& machine, const std::function<bool(const Pin&)>& matches) {
+std::optional<Pin> first_pin(const Machine& machine,
+                             const std::function<bool(const Pin&)>& matches) {
   const auto read_all = [&] {
     Machine unrecorded = machine;
     unrecorded.files = machine.files.with_own_cache();
@@ -105,7 +106,8 @@ std::optional<Pin> first_pin(const Machine& machine, const std::function<bool(co
     return again != nullptr ? std::optional(*again) : std::nullopt;
   };
   if (!machine.packages.is_as_on_disk()) return first_in(read_all());
-  const std::string key = key_of(join(active_sites(machine), "\n"), "pins " + active_python(machine));
+  const std::string key =
+      key_of(join(active_sites(machine), "\n"), "pins " + active_python(machine));
   return first_in(machine.files.derived(key, read_all));
 }
 

@@ -26,7 +26,8 @@ struct Pin {
 };
 
 /// Returns the first of the environment's that matches. A snapshot keeps that one only.
-std::optional<Pin> first_pin(const Machine& machine, const std::function<bool(const Pin&)>& matches);
+std::optional<Pin> first_pin(const Machine& machine,
+                             const std::function<bool(const Pin&)>& matches);
 
 /// Returns whether conda put the wheel's files there.
 bool is_condas(const Machine& machine, const Package& wheel);

@@ -45,9 +45,9 @@ Diagnoses other_numpy(const Context& context) {
   if (needs_new) {
     const Package& holder = needs_new->holder;
     finding.evidence.push_back(text("{} {} requires NumPy 2", holder.name, holder.version));
-    finding.plans.front() = installing(
-        context, text("Go back to NumPy 1, and to a release of {} for it.", holder.name),
-        {old_numpy, {holder.name}});
+    finding.plans.front() =
+        installing(context, text("Go back to NumPy 1, and to a release of {} for it.", holder.name),
+                   {old_numpy, {holder.name}});
   }
   return {finding};
 }

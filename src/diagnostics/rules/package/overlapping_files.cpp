@@ -13,7 +13,7 @@ Diagnoses overlapping_files(const Context& context) {
   std::vector<Package> owners;
   for (const Package& wheel : wheels_in(context.machine, distribution.wheel.home, stem + "*")) {
     if (contains(read_distribution(context.machine, wheel).binaries,
-                                                 distribution.binaries.front())) {
+                 distribution.binaries.front())) {
       owners.push_back(wheel);
     }
   }

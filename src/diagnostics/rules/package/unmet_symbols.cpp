@@ -12,10 +12,12 @@ namespace {
 
 bool is_loaded_by(const BinaryLoad& load, const Machine& machine, const std::string& name) {
   const auto wheel = installed_wheel(machine, name);
-  return wheel && any_where(read_distribution(machine, *wheel).binaries, [&](const std::string& binary) {
-    return any_where(load.files,
-                     [&](const std::string& file) { return file_name(file) == file_name(binary); });
-  });
+  return wheel &&
+         any_where(read_distribution(machine, *wheel).binaries, [&](const std::string& binary) {
+           return any_where(load.files, [&](const std::string& file) {
+             return file_name(file) == file_name(binary);
+           });
+         });
 }
 
 }  // namespace
@@ -36,16 +38,16 @@ Diagnoses unmet_symbols(const Context& context) {
   if (const auto wheel = broken ? installed_wheel(machine, broken->wanted.name) : std::nullopt) {
     const Package& holder = broken->holder;
     const Requirement& pin = broken->wanted;
-      Diagnosis finding = make_diagnosis(
-          "built-for-other-framework",
-          text("{} {} was built for {}{}, but {} is installed.", holder.name, holder.version,
-               pin.name, pin.specifier, wheel->version),
-          {unmet_evidence(*load)},
-          {installing(context, text("Install the release of {} that it asks for.", pin.name),
-                      {as_required(pin)})});
-      finding.subject = text("{} on {}", holder.name, pin.name);
-      finding.package = pin.name;
-      return {explaining(load, finding)};
+    Diagnosis finding = make_diagnosis(
+        "built-for-other-framework",
+        text("{} {} was built for {}{}, but {} is installed.", holder.name, holder.version,
+             pin.name, pin.specifier, wheel->version),
+        {unmet_evidence(*load)},
+        {installing(context, text("Install the release of {} that it asks for.", pin.name),
+                    {as_required(pin)})});
+    finding.subject = text("{} on {}", holder.name, pin.name);
+    finding.package = pin.name;
+    return {explaining(load, finding)};
   }
   return {explaining(
       load,
