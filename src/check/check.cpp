@@ -57,10 +57,9 @@ Topic explained_before(const Machine& machine, const Target& target, const Diagn
   return topics;
 }
 
-/// Judges a target that is no scenario, on the machine as the earlier changes leave it.
-void add_other(const Scenario& first, const Target& target, const Request& request,
-               CheckResult& result) {
-  const Machine machine = simulate(change_of(result.diagnoses), first.machine);
+/// Judges a target that is no scenario. `machine` is as the earlier changes leave it.
+void add_other(const Machine& machine, const Scenario& first, const Target& target,
+               const Request& request, CheckResult& result) {
   // A toolchain loads nothing, and its rules want the driver that the result would run on.
   const Resolution found =
       std::holds_alternative<Toolchain>(target.subject)
@@ -133,7 +132,16 @@ CheckResult judge(const Subjects& subjects) {
   }
   CheckResult result =
       parts.size() == 1 ? std::move(parts.front()) : combine(subjects.scenarios, parts);
-  for (const Target& target : subjects.others) add_other(first, target, subjects.request, result);
+  // A machine with a new link works out its paths anew, so it is made only when the change grows.
+  Machine changed = first.machine;
+  Plan simulated;
+  for (const Target& target : subjects.others) {
+    if (const Plan change = change_of(result.diagnoses); change.actions != simulated.actions) {
+      changed = simulate(change, first.machine);
+      simulated = change;
+    }
+    add_other(changed, first, target, subjects.request, result);
+  }
   describe_whole(subjects, result);
   for (Diagnosis& each : result.diagnoses) {
     for (Plan& plan : each.plans) {

@@ -41,3 +41,18 @@ TEST_CASE("a snapshot keeps a file that was asked for, and none that was only pa
   CHECK(machine.files.has_looked_at("/srv/secret.key"));
   for (const char* name : {"diary", "secret"}) CHECK_OMITS(write_snapshot(snapshot, {}), name);
 }
+
+TEST_CASE("a snapshot keeps each variable that the check of a build asks for") {
+  World world;
+  world.put_paddle();
+  world.copy("/usr/local/cuda/bin/nvcc", world.at("/opt/app/app"));
+  world.environment["PATH"] = "/usr/local/cuda/bin";
+  std::set<std::string> asked;
+  Machine machine = world.machine();
+  machine.variables.asked = &asked;
+  Request request;
+  request.builds = true;
+  CHECK_FALSE(impl::check(machine, request).report.tools.empty());
+  CHECK(asked.contains("CUDAHOSTCXX"));
+  CHECK(dropped_variables(machine, asked) == Strings{});
+}

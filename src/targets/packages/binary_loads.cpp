@@ -25,6 +25,14 @@ bool extends(std::string_view longer, std::string_view name) {
   return longer.starts_with(name) && longer.substr(name.size()).starts_with('.');
 }
 
+std::vector<WheelBinary> binaries_of(const Machine& machine, const Distribution& distribution) {
+  std::vector<WheelBinary> binaries;
+  for (const std::string& path : distribution.binaries) {
+    binaries.push_back({path, machine.platform().folded(last_name(path))});
+  }
+  return binaries;
+}
+
 /// One try at a load, in a copy of the host.
 class BinaryTrial {
  public:
@@ -146,39 +154,41 @@ void WheelGraph::read(Wheel& wheel) {
   for (const Package& package : installed_wheels(machine_, wheel.name)) {
     // What a framework loads is known exactly.
     if (find_framework(package.name) != nullptr) continue;
-    append(wheel.binaries, read_distribution(machine_, package).binaries);
+    append(wheel.binaries, binaries_of(machine_, read_distribution(machine_, package)));
     for (const Requirement& next : all_requirements(machine_, package)) {
       if (next.extra.empty()) wheel.required.push_back(wheel_named(next.name));
     }
   }
 }
 
-std::vector<const std::string*> WheelGraph::binaries_under(const Strings& names) {
+std::vector<const WheelBinary*> WheelGraph::binaries_under(const Strings& names) {
   ++walks_;
   std::vector<Wheel*> queue;
   for (const std::string& name : names) queue.push_back(wheel_named(name));
-  std::vector<const std::string*> binaries;
+  std::vector<const WheelBinary*> binaries;
   for (size_t at = 0; at < queue.size(); ++at) {
     Wheel& wheel = *queue[at];
     if (wheel.last_walk == 0) read(wheel);
     if (std::exchange(wheel.last_walk, walks_) == walks_) continue;
-    for (const std::string& binary : wheel.binaries) binaries.push_back(&binary);
+    for (const WheelBinary& binary : wheel.binaries) binaries.push_back(&binary);
     for (Wheel* next : wheel.required) queue.push_back(next);
   }
   return binaries;
 }
 
-Providers::Paths Providers::own() const {
-  Paths paths;
-  for (const std::string& binary : extension_.distribution.binaries) paths.push_back(&binary);
-  return paths;
+Providers::Providers(const Machine& machine, const Extension& extension, WheelGraph& wheels)
+    : machine_(machine),
+      extension_(extension),
+      wheels_(wheels),
+      own_binaries_(binaries_of(machine, extension.distribution)) {
+  for (const WheelBinary& binary : own_binaries_) own_.push_back(&binary);
 }
 
-const Providers::Paths& Providers::all() {
+const Providers::Libraries& Providers::all() {
   if (all_) return *all_;
   Strings wanted = words(quirk_of(extension_.name()).imports_first);
   for (const Requirement& requirement : extension_.requirements) wanted.push_back(requirement.name);
-  append(all_.emplace(own()), wheels_.binaries_under(wanted));
+  append(all_.emplace(own_), wheels_.binaries_under(wanted));
   return *all_;
 }
 
@@ -186,27 +196,27 @@ std::string Providers::named(const std::string& name, const std::string& asker) 
   const auto shared_letters = [&](const std::string& path) {
     return std::mismatch(path.begin(), path.end(), asker.begin(), asker.end()).first - path.begin();
   };
-  const auto nearest_in = [&](const Paths& libraries) {
+  const auto nearest_in = [&](const Libraries& libraries) {
     std::string best;
-    for (const std::string* path : libraries) {
-      const std::string file = machine_.platform().folded(last_name(*path));
+    for (const WheelBinary* library : libraries) {
+      const auto& [path, file] = *library;
       // A file's name may have more numbers than its soname, or fewer.
       const bool is_it = file == name || ((extends(file, name) || extends(name, file)) &&
-                                          machine_.binaries().header(*path).soname == name);
-      if (is_it && (best.empty() || shared_letters(*path) > shared_letters(best))) best = *path;
+                                          machine_.binaries().header(path).soname == name);
+      if (is_it && (best.empty() || shared_letters(path) > shared_letters(best))) best = path;
     }
     return best;
   };
-  const std::string nearest = nearest_in(own());
+  const std::string nearest = nearest_in(own_);
   return nearest.empty() ? nearest_in(all()) : nearest;
 }
 
 std::string Providers::defining(const Import& import) {
-  const auto* library = first_where(all(), [&](const std::string* path) {
-    return !python_in_name(*path).known() &&
-           machine_.binaries().symbols(*path).defines(import.name);
+  const auto* library = first_where(all(), [&](const WheelBinary* each) {
+    return !python_in_name(each->path).known() &&
+           machine_.binaries().symbols(each->path).defines(import.name);
   });
-  return library != nullptr ? **library : "";
+  return library != nullptr ? (*library)->path : "";
 }
 
 BinaryLoad try_binary(const PredictedProcess& host, const std::string& binary,

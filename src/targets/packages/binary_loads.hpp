@@ -8,6 +8,11 @@
 
 namespace cuload::impl {
 
+struct WheelBinary {
+  std::string path;
+  std::string name;  ///< Of its file, as the loader compares it.
+};
+
 /// The binaries of the installed wheels, and what each requires. The packages of one check share
 /// it, so that each wheel is read once.
 class WheelGraph {
@@ -15,12 +20,12 @@ class WheelGraph {
   explicit WheelGraph(const Machine& machine) : machine_(machine) {}
 
   /// Returns the binaries of these wheels and of all that they require, the nearest first.
-  std::vector<const std::string*> binaries_under(const Strings& names);
+  std::vector<const WheelBinary*> binaries_under(const Strings& names);
 
  private:
   struct Wheel {
     std::string name;  ///< May be a pattern.
-    Strings binaries{};
+    std::vector<WheelBinary> binaries{};
     std::vector<Wheel*> required{};
     size_t last_walk = 0;  ///< 0 until it has been read.
   };
@@ -37,8 +42,7 @@ class WheelGraph {
 /// those of the packages that it requires.
 class Providers {
  public:
-  Providers(const Machine& machine, const Extension& extension, WheelGraph& wheels)
-      : machine_(machine), extension_(extension), wheels_(wheels) {}
+  Providers(const Machine& machine, const Extension& extension, WheelGraph& wheels);
 
   /// Returns the library of this name that is nearest to `asker`, or an empty string.
   std::string named(const std::string& name, const std::string& asker);
@@ -47,15 +51,16 @@ class Providers {
   std::string defining(const Import& import);
 
  private:
-  using Paths = std::vector<const std::string*>;
+  using Libraries = std::vector<const WheelBinary*>;
 
-  [[nodiscard]] Paths own() const;
-  const Paths& all();
+  const Libraries& all();
 
   const Machine& machine_;
   const Extension& extension_;
   WheelGraph& wheels_;
-  std::optional<Paths> all_;
+  std::vector<WheelBinary> own_binaries_;
+  Libraries own_;
+  std::optional<Libraries> all_;
 };
 
 /// `host` has loaded what the package imports first.
