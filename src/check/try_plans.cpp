@@ -4,7 +4,7 @@
 #include "support/lists.hpp"
 #include "targets/packages/distribution.hpp"
 #include "targets/packages/framework_target.hpp"
-#include "targets/packages/requirements.hpp"
+#include "targets/packages/pins.hpp"
 #include "targets/packages/specifiers.hpp"
 
 namespace cuload::impl {

@@ -3,7 +3,7 @@
 #include "support/lists.hpp"
 #include "support/paths.hpp"
 #include "targets/packages/binary_loads.hpp"
-#include "targets/packages/requirements.hpp"
+#include "targets/packages/pins.hpp"
 #include "targets/packages/specifiers.hpp"
 
 namespace cuload::impl {

@@ -9,7 +9,7 @@
 #include "targets/packages/distribution.hpp"
 #include "targets/packages/find_packages.hpp"
 #include "targets/packages/framework_target.hpp"
-#include "targets/packages/requirements.hpp"
+#include "targets/packages/pins.hpp"
 #include "targets/packages/specifiers.hpp"
 #include "targets/packages/stated_demands.hpp"
 #include "targets/recorded_needs.hpp"

@@ -3,7 +3,7 @@
 #include "machine/python.hpp"
 #include "support/lists.hpp"
 #include "targets/packages/extension.hpp"
-#include "targets/packages/requirements.hpp"
+#include "targets/packages/pins.hpp"
 #include "targets/toolchain/compilers.hpp"
 
 namespace cuload::impl {

@@ -8,7 +8,7 @@
 #include "search/release.hpp"
 #include "support/lists.hpp"
 #include "support/paths.hpp"
-#include "targets/packages/requirements.hpp"
+#include "targets/packages/pins.hpp"
 
 namespace cuload::impl {
 namespace {

@@ -4,7 +4,7 @@
 #include "diagnostics/rules/package/moves.hpp"
 #include "support/lists.hpp"
 #include "support/paths.hpp"
-#include "targets/packages/requirements.hpp"
+#include "targets/packages/pins.hpp"
 
 namespace cuload::impl {
 

@@ -1,4 +1,4 @@
-#include "targets/packages/requirements.hpp"
+#include "targets/packages/pins.hpp"
 
 #include "catch.hpp"
 #include "snapshot/record.hpp"
