@@ -65,8 +65,7 @@ std::optional<NamedFile> nearest_file(const LogLine& line) {
   return nearest;
 }
 
-/// Scores how likely the name is whole. A line break may have cut it, or joined it to the next
-/// word.
+/// Scores how likely the name is whole, and neither cut by a line break nor joined to a word.
 int wholeness_of(const std::optional<NamedFile>& file) {
   if (!file) return 0;
   if (file->kind == nullptr) return 1;
@@ -121,7 +120,8 @@ void blame_owner(const std::string& path, LoggedError& error) {
   if (site.empty()) return;
   error.site = site;
   const std::string_view top = leading_name(std::string_view(path).substr(site.size() + 1));
-  // NVIDIA's wheels are loaded by others, and a module beside the packages by one of them.
+  // NVIDIA's wheels, and a module that lies directly in site-packages, are loaded for another
+  // package, which keeps the blame.
   const bool is_alone = parent_of(path) == site;
   if (top != "nvidia" && (!is_alone || !is_extension_package(error.package))) error.package = top;
 }
@@ -188,7 +188,7 @@ bool take_failure(const Passage& passage, const LoaderMessage& message,
   for (const NamedFile& each : files_in(line.text)) {
     const bool is_cut = file && each.name != file->name && has_text(file->name, each.name);
     if (!is_cut) add_file(each, error);
-    // A library that lacks a version comes first, and then the file that wants it.
+    // In "A: version X not found (required by B)", B is the one that failed to load.
     const bool is_asker = line.text.substr(0, each.start).find("required by") != std::string::npos;
     if (error.binary.empty() || is_asker) blame_owner(each.path, error);
   }

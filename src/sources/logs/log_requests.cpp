@@ -110,8 +110,8 @@ Request with_needs_of(const LogReading& reading, const LoggedError& error, Reque
   return request;
 }
 
-/// One process often runs several, so one that has trouble with the error's libraries comes before
-/// the one that the log speaks of.
+/// A process often runs several frameworks. One that cannot load the error's libraries is preferred
+/// to the one that the log names.
 const Framework* framework_to_judge(const Machine& machine, const LoggedError& error) {
   const Framework* named = nullptr;
   const Framework* troubled = nullptr;
@@ -136,7 +136,7 @@ std::string python_of_log(const Machine& machine, const LogReading& reading) {
   if (error == nullptr || !machine.files.is_folder(error->site)) return {};
   const std::string site = machine.files.absolute(error->site);
   if (uses_site(machine, site)) return {};
-  // The folders of --user and of Debian's pip lie apart from their interpreter.
+  // With pip install --user, and with Debian's pip, the interpreter is not under the site's prefix.
   const std::string prefix = prefix_of_site(machine, site);
   const std::string versioned = file_name(parent_of(site));
   for (const std::string& python : {path_in(prefix, "bin/" + versioned), python_in(machine, prefix),

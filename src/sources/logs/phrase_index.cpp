@@ -16,7 +16,7 @@ constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15;
 
 size_t slot_of(std::uint64_t number) { return number * golden_ratio >> (64 - slot_bits); }
 
-/// Leaves out the digits, except those in the name of a library.
+/// Hashes a line without its times and counts. Digits in the name of a library do count.
 std::uint64_t fingerprint_of(std::string_view line) {
   std::uint64_t hash = 0;
   bool in_name = false;

@@ -57,7 +57,8 @@ class TextJudge {
   }
 
  private:
-  /// The facts may be of another shell or environment than the error, so they rule nothing out.
+  /// Returns whether the log's versions speak against the cause. They may be from another
+  /// environment than the error, so they only move it back.
   [[nodiscard]] bool is_unlikely(const std::string& code, const LoggedError& error) const {
     const Version cuda = stated_cuda(reading_, error.framework);
     const Version supported = stated_driver_cuda(reading_);
