@@ -27,6 +27,12 @@ struct FrameworkInterface {
   Version numpy_2_since;
 };
 
+struct CompanionGap {
+  std::string_view package;
+  std::string_view lacks;
+  std::string_view has;
+};
+
 struct Mirror {
   std::string_view variable;
   std::string_view index;

@@ -33,6 +33,29 @@ std::string journal_of(const OwnEnvironment& environment) {
   return path_in(environment.own, "journal");
 }
 
+/// A link would be saved as a link, and what it leads to not at all.
+Strings real_paths(const Machine& machine, Strings paths) {
+  for (std::string& path : paths) {
+    path = machine.files.exists(path)
+               ? machine.files.real_path(path)
+               : path_in(machine.files.real_path(parent_of(path)), file_name(path));
+  }
+  return paths;
+}
+
+/// Returns the files that are edited in place, by cuload or by one of the environment's managers.
+Strings edited_files(const Machine& machine, const OwnEnvironment& environment) {
+  Strings files;
+  if (!environment.site.empty()) files.push_back(path_in(environment.site, kept_variables_file));
+  for (const Destination& destination :
+       {Destination{Destination::Kind::wheels, environment.site},
+        Destination{Destination::Kind::conda, environment.roots.front()}}) {
+    const Managed managed = managed_at(machine, destination);
+    if (const auto edited = manager_of(managed).files_to_back_up) append(files, edited(managed));
+  }
+  return real_paths(machine, files);
+}
+
 /// Returns the files of the packages that the plan removes. Another package shares them, and some
 /// installers write into a file that is there.
 Strings shared_files(const Plan& plan, const Machine& machine) {
@@ -53,9 +76,10 @@ std::string try_resolving(const Plan& plan, const Diagnosis& fault, const Scenar
   for (const Install& install : plan.all<Install>()) {
     const Managed managed = managed_at(machine, install.into);
     const Manager manager = manager_of(managed);
-    if (manager.dry_run == nullptr || install.is_repeat) continue;
+    const Run dry_run = manager.dry_run != nullptr ? manager.dry_run(managed, install) : Run{};
+    if (dry_run.words.empty() || install.is_repeat) continue;
     std::string output;
-    if (run_manager(machine, manager.dry_run(managed, install), &output) != 0) {
+    if (run_manager(machine, dry_run, &output) != 0) {
       // pip has had the option since release 22.2.
       if (has_text(output, "no such option: --dry-run")) continue;
       Strings lines = words(output, "\r\n");
@@ -77,31 +101,21 @@ std::string try_resolving(const Plan& plan, const Diagnosis& fault, const Scenar
 
 JournalEntry begin_entry(const Machine& machine, const OwnEnvironment& environment, int run,
                          const std::string& summary) {
-  Strings files{path_in(environment.site, kept_variables_file)};
-  for (const Destination& destination :
-       {Destination{Destination::Kind::wheels, environment.site},
-        Destination{Destination::Kind::conda, environment.roots.front()}}) {
-    const Managed managed = managed_at(machine, destination);
-    if (const auto edited = manager_of(managed).files_to_back_up) append(files, edited(managed));
-  }
-  // A link would be saved as a link, and what it leads to not at all.
-  Strings roots = environment.roots;
-  for (Strings* paths : {&roots, &files}) {
-    for (std::string& path : *paths) path = machine.files.real_path(path);
-  }
-  return JournalEntry::begin(journal_of(environment), run, summary, roots, files);
+  return JournalEntry::begin(journal_of(environment), run, summary,
+                             real_paths(machine, environment.roots),
+                             edited_files(machine, environment));
 }
 
-std::vector<JournalEntry> entries_in(const OwnEnvironment& environment) {
-  return environment.roots.empty() ? std::vector<JournalEntry>{}
-                                   : JournalEntry::all_in(journal_of(environment));
+std::vector<JournalEntry> entries_in(const Machine& machine, const OwnEnvironment& environment) {
+  if (environment.roots.empty()) return {};
+  Strings allowed = real_paths(machine, environment.roots);
+  append(allowed, edited_files(machine, environment));
+  return JournalEntry::all_in(journal_of(environment), allowed);
 }
 
 std::string apply(const Plan& plan, const Machine& machine, const OwnEnvironment& environment,
                   const JournalEntry& entry) {
-  Strings shared = shared_files(plan, machine);
-  for (std::string& path : shared) path = machine.files.real_path(path);
-  entry.protect(shared);
+  entry.protect(real_paths(machine, shared_files(plan, machine)));
   for (const auto& command : commands_for(plan, machine)) {
     if (was_interrupted()) return "it was interrupted";
     if (const auto* link = std::get_if<MakeLink>(&command)) {

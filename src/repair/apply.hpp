@@ -21,6 +21,6 @@ std::string apply(const Plan& plan, const Machine& machine, const OwnEnvironment
                   const JournalEntry& entry);
 
 /// Returns what its journal holds, the oldest first.
-std::vector<JournalEntry> entries_in(const OwnEnvironment& environment);
+std::vector<JournalEntry> entries_in(const Machine& machine, const OwnEnvironment& environment);
 
 }  // namespace cuload::impl

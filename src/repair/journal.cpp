@@ -130,7 +130,16 @@ void JournalEntry::write() const {
   write_atomically(path_in(folder, "entry"), join(fields, std::string(1, '\0')));
 }
 
-std::vector<JournalEntry> JournalEntry::all_in(const std::string& journal) {
+bool JournalEntry::stays_within(const Strings& allowed) const {
+  const auto is_outside = [&](const std::string& path) {
+    return has_text(path + "/", "/../") ||
+           !any_where(allowed, [&](const std::string& each) { return is_inside(path, each); });
+  };
+  return (is_closed || !any_where(roots_, is_outside)) &&
+         !any_where(paths_, [&](const auto& each) { return is_outside(each.first); });
+}
+
+std::vector<JournalEntry> JournalEntry::all_in(const std::string& journal, const Strings& allowed) {
   Strings names = read_folder(journal);
   std::sort(names.begin(), names.end(),
             [](const std::string& a, const std::string& b) { return parse_int(a) < parse_int(b); });
@@ -159,6 +168,12 @@ std::vector<JournalEntry> JournalEntry::all_in(const std::string& journal) {
           text("{} is damaged, or was written by a later run_check. Use that, or delete the folder "
                "to go on without it.",
                entry.folder));
+    }
+    if (!entry.stays_within(allowed)) {
+      throw std::invalid_argument(
+          text("{} is about other folders. Run this in the project's folder or, if the environment "
+               "was moved or copied, delete {}.",
+               entry.folder, journal));
     }
     entries.push_back(std::move(entry));
   }

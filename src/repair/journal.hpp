@@ -17,8 +17,9 @@ class JournalEntry {
   static JournalEntry begin(const std::string& journal, int run, std::string summary, Strings roots,
                             const Strings& files);
 
-  /// The oldest first. Throws std::invalid_argument for one of a later format.
-  static std::vector<JournalEntry> all_in(const std::string& journal);
+  /// The oldest first. Throws std::invalid_argument for one of a later format, and for one that
+  /// reaches outside the `allowed` folders and files, as in an environment that was copied.
+  static std::vector<JournalEntry> all_in(const std::string& journal, const Strings& allowed);
 
   /// Keeps a true copy of files that a manager may write into, as it would into their saved links.
   void protect(const Strings& paths) const;
@@ -53,6 +54,7 @@ class JournalEntry {
   explicit JournalEntry(std::string its_folder) : folder(std::move(its_folder)) {}
   [[nodiscard]] std::map<std::string, Node> scan() const;
   void write() const;
+  [[nodiscard]] bool stays_within(const Strings& allowed) const;
   void restore(const std::string& path, const Saved& saved) const;
 
   Strings roots_;

@@ -183,7 +183,13 @@ class Repair {
 
   std::string settle(Look now, const Strings& installed) {
     for (const Diagnosis& each : now.result.diagnoses) {
-      if (each.is_error() && !look_.has(each) && is_harm(each, look_.result.report, installed)) {
+      const bool fails_proof =
+          any_where(now.machine().observed.failures, [&](const StepFailure& failure) {
+            return failure.step == import_step &&
+                   (failure.library == each.package || failure.library == each.framework);
+          });
+      if (each.is_error() && !look_.has(each) &&
+          (fails_proof || is_harm(each, look_.result.report, installed))) {
         return "it leaves this: " + each.summary;
       }
     }
@@ -203,27 +209,31 @@ class Repair {
   const Dialogue& dialogue_;
   OwnEnvironment environment_;
   Look look_;
-  std::vector<JournalEntry> earlier_ = entries_in(environment_);
+  std::vector<JournalEntry> earlier_ = entries_in(look_.machine(), environment_);
   int run_ = earlier_.empty() ? 1 : earlier_.back().run + 1;
   bool has_ended_ = false;
 };
 
-/// Returns the environment that the request means. A project's own is also meant where a run that
-/// was cut off has left nothing in it to judge.
-OwnEnvironment environment_for(Machine machine, const Request& request) {
+bool has_open_entry(const Machine& machine, const OwnEnvironment& environment) {
+  return any_where(entries_in(machine, environment),
+                   [](const JournalEntry& each) { return !each.is_closed; });
+}
+
+/// Chooses the machine's Python as a check does, and returns its environment. A project's own is
+/// also meant where a run that was cut off has left nothing in it to judge.
+OwnEnvironment environment_for(Machine& machine, const Request& request) {
   if (machine.python.empty()) machine.python = python_for(machine, request);
-  OwnEnvironment environment = own_environment(machine);
-  if (!machine.python.empty() || !entries_in(environment).empty()) return environment;
-  machine.python = project_python(machine);
-  const OwnEnvironment project = own_environment(machine);
-  const bool was_cut_off =
-      any_where(entries_in(project), [](const JournalEntry& each) { return !each.is_closed; });
-  return was_cut_off ? project : environment;
+  Machine project = machine;
+  if (machine.python.empty() && !machine.files.exists(own_environment(machine).own + "/journal")) {
+    project.python = project_python(machine);
+    if (has_open_entry(project, own_environment(project))) machine = project;
+  }
+  return own_environment(machine);
 }
 
 }  // namespace
 
-CheckResult show_repair(const Machine& machine, Request request, const Dialogue& dialogue) {
+CheckResult show_repair(Machine machine, Request request, const Dialogue& dialogue) {
   request.own_folder = environment_for(machine, request).own;
   Look look{examine(machine, request)};
   for (const Diagnosis& fault : look.result.diagnoses) {
@@ -237,25 +247,26 @@ CheckResult show_repair(const Machine& machine, Request request, const Dialogue&
 }
 
 CheckResult repair(const OpenMachine& open, Request request, const Dialogue& dialogue) {
-  const OwnEnvironment environment = environment_for(open(), request);
+  Machine machine = open();
+  const OwnEnvironment environment = environment_for(machine, request);
 
   const FolderLock lock(parent_of(environment.own));
   refuse_if_taken(lock, environment);
-  for (JournalEntry& entry : entries_in(environment)) {
-    if (entry.is_closed) continue;
-    dialogue.tell(text("An earlier run was cut off in this: {}\n", printable(entry.summary)));
-    if (!dialogue.agrees("Put back what it changed?") || !put_back(entry, dialogue))
-      return check(open(), request);
+  if (has_open_entry(machine, environment)) {
+    throw std::invalid_argument(
+        text("An earlier run_check fix was cut off. Put back what it changed with run_check fix "
+             "--undo, or keep that by deleting {}.",
+             environment.own + "/journal"));
   }
   request.own_folder = environment.own;
   return Repair(open, std::move(request), dialogue, environment).run();
 }
 
 bool undo_repair(Machine machine, const Request& request, const Dialogue& dialogue) {
-  const OwnEnvironment environment = environment_for(std::move(machine), request);
+  const OwnEnvironment environment = environment_for(machine, request);
   const FolderLock lock(parent_of(environment.own));
   refuse_if_taken(lock, environment);
-  std::vector<JournalEntry> entries = entries_in(environment);
+  std::vector<JournalEntry> entries = entries_in(machine, environment);
   if (entries.empty()) {
     dialogue.tell(
         "There is nothing to undo: run_check fix has changed nothing in this environment.\n");
@@ -265,7 +276,10 @@ bool undo_repair(Machine machine, const Request& request, const Dialogue& dialog
                 [run = entries.back().run](const JournalEntry& each) { return each.run != run; });
   std::reverse(entries.begin(), entries.end());
   for (const JournalEntry& entry : entries)
-    dialogue.tell(text("To be taken back: {}\n", printable(entry.summary)));
+    dialogue.tell(text("To be taken back: {}\n{}", printable(entry.summary),
+                       entry.is_closed ? ""
+                                       : "That run was cut off, so whatever has changed in the "
+                                         "environment since then goes too.\n"));
   if (!dialogue.agrees("Go ahead?")) return false;
 
   outlive_interruptions();

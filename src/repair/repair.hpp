@@ -15,7 +15,7 @@ struct Dialogue {
 using OpenMachine = std::function<Machine()>;
 
 /// Shows what `repair` would do first, and changes nothing. Returns the check's result.
-CheckResult show_repair(const Machine& machine, Request request, const Dialogue& dialogue);
+CheckResult show_repair(Machine machine, Request request, const Dialogue& dialogue);
 
 /// Cures errors until none is left or none has a plan that works. Whatever does not cure is put
 /// back. Returns the last check's result.

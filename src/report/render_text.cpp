@@ -78,9 +78,8 @@ class TextReport {
     if (any_where(report_.findings, [](const Finding& finding) {
           return any_where(finding.fixes, [](const Fix& fix) { return fix.is_automatic; });
         })) {
-      out_ += text(
-          "\n{} can do this for you, given the same options. It shows its plan and asks first.\n",
-          paint("run_check fix", bold));
+      out_ += text("\n{} can do this for you, and asks first. Give it the options of this check.\n",
+                   paint("run_check fix", bold));
     }
     return std::move(out_);
   }

@@ -102,3 +102,17 @@ TEST_CASE("a file's name stays text in every report") {
   CHECK_SAYS(render_text(report, false), "/x\\x1b[2J\\x0a\\xff/libcudnn.so.9");
   CHECK_SAYS(render_json(report), "/x\\u001b[2J\\n\xef\xbf\xbd/libcudnn.so.9");
 }
+
+TEST_CASE("a command stops at its first failure") {
+  const Machine machine("", {});
+  const Scratch home;
+  const Plan plan{"", {Run{{"false"}}, WriteLines{home.at("it's"), {"", "a \"b\""}}}};
+  CHECK(run({"sh", "-c", command_for(plan, machine, Shell::sh)}).exit_code == 1);
+  CHECK(read_node(home.at("it's")).kind == NodeKind::missing);
+  run({"sh", "-c", command_for({"", {plan.actions.back()}}, machine, Shell::sh)});
+  CHECK(home.read("it's") == "\na \"b\"\n");
+
+  const Plan three{"", {Run{{"a"}}, Run{{"b"}}, Run{{"c"}}}};
+  CHECK(command_for(three, machine, Shell::cmd) == "a && b && c");
+  CHECK(command_for(three, machine, Shell::powershell) == "a; if ($?) { b; if ($?) { c } }");
+}

@@ -6,6 +6,8 @@
 
 namespace cuload::impl {
 
+bool is_past_tables(Version driver) { return driver.major > all_toolkits().back().driver.major; }
+
 Version driver_version(const Context& context) {
   const Resolved* driver = context.found.find(driver_library());
   const bool usable = driver != nullptr && !driver->files.empty();
@@ -22,7 +24,10 @@ Version driver_cuda(const Context& context) {
   const Observations& observed = context.machine.observed;
   // What a driver that is about to be replaced says of itself does not count.
   const bool answered = driver != nullptr && !driver->files.empty() && observed.driver_cuda.known();
-  return answered ? observed.driver_cuda : cuda_of_driver(driver_version(context));
+  const Version version = driver_version(context);
+  // The tables cannot say how far a driver reaches that came after them.
+  if (is_past_tables(version) && (!answered || observed.assumed)) return {};
+  return answered ? observed.driver_cuda : cuda_of_driver(version);
 }
 
 Version found_version(const Context& context, std::string_view name) {

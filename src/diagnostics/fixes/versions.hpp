@@ -5,6 +5,8 @@
 
 namespace cuload::impl {
 
+bool is_past_tables(Version driver);
+
 /// Returns the version of the driver library that would be loaded, else of the kernel module.
 Version driver_version(const Context& context);
 

@@ -1,5 +1,6 @@
 #include "diagnostics/fixes/wheels.hpp"
 
+#include "catalog/packages.hpp"
 #include "catalog/releases.hpp"
 #include "diagnostics/fixes/fitting_builds.hpp"
 #include "machine/packages.hpp"
@@ -88,6 +89,9 @@ std::optional<PackageSpec> companion_for(const std::string& package, const Packa
       row->has_build_per_cuda && !framework.index.empty() && !tag.empty()) {
     wanted.version += "+" + tag;
     wanted.index = framework.index;
+  }
+  for (const CompanionGap& gap : companion_gaps) {
+    if (gap.package == package && gap.lacks == wanted.version) wanted.version = gap.has;
   }
   return wanted;
 }

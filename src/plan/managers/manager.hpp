@@ -37,7 +37,8 @@ struct Manager {
   Strings (*files_to_back_up)(const Managed&) = nullptr;
 
   /// Returns the command that resolves an install and changes nothing, and reads from its output
-  /// what would be installed. Both are null for a manager that has no such command.
+  /// what would be installed. Both are null for a manager that has no such command, and a Run
+  /// without words says that it has none for this install.
   Run (*dry_run)(const Managed&, const Install&) = nullptr;
   std::vector<PackageSpec> (*read_dry_run)(const std::string& output) = nullptr;
 };

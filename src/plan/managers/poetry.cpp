@@ -68,8 +68,22 @@ Manager poetry_manager() {
     const std::string project = poetry_project(managed);
     return Strings{path_in(project, "pyproject.toml"), path_in(project, "poetry.lock")};
   };
-  // Poetry resolves only from sources that the project already has, and pip does not know those.
-  manager.dry_run = nullptr;
+  manager.dry_run = [](const Managed& managed, const Install& action) {
+    // It resolves only from the sources that the project has already.
+    if (!from_own_index(action.packages).empty()) return Run{};
+    return poetry_command(managed,
+                          with_requirements({"add", "--dry-run", "--no-ansi"}, action.packages));
+  };
+  // "  - Updating torch (2.8.0 -> 2.7.1)"
+  manager.read_dry_run = [](const std::string& output) {
+    std::vector<PackageSpec> packages;
+    for (const std::string& line : words(output, "\r\n")) {
+      const Strings pieces = words(line, " ()");
+      if (fits_any(line, "*-?Installing?*(*) *-?Updating?*(*) *-?Downgrading?*(*)"))
+        packages.push_back({pieces.at(2), pieces.back()});
+    }
+    return packages;
+  };
   return manager;
 }
 

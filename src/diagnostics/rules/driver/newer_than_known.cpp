@@ -12,7 +12,7 @@ Diagnoses newer_than_known(const Context& context) {
   Strings unknown;
   const Toolkit& newest = all_toolkits().back();
   if (runtime > newest.cuda) unknown.push_back(text("CUDA {}", runtime.str()));
-  if (supported > newest.cuda || driver_version(context).major > newest.driver.major) {
+  if (supported > newest.cuda || is_past_tables(driver_version(context))) {
     unknown.emplace_back("this driver");
   }
   for (const ObservedDevice& device : context.machine.observed.devices) {

@@ -31,7 +31,8 @@ bool may_meet(const AssumedHost& host, const std::string& condition) {
   const std::string subject = condition.substr(0, start);
   const std::string relation = condition.substr(start, end - start);
   if (subject == "brand") return relation != "=" || may_have_brand(host, condition.substr(end));
-  const Version has = subject == "cuda"     ? cuda_of_driver(host.driver)
+  const Version has = subject == "cuda" && !is_past_tables(host.driver)
+                          ? cuda_of_driver(host.driver)
                       : subject == "driver" ? host.driver
                       : subject == "arch"   ? host.capability
                                             : Version{};
