@@ -24,7 +24,7 @@ constexpr LineFilter line_filters[] = {
 
     {"*_finder.py", "MAPPING*"},
     {"*.h", "#define?CUDART_VERSION* #error?--?unsupported*"},
-    {"*/top_level.txt */cuload-variables.txt", "*"},
+    {"*/top_level.txt */cuload-variables.txt */.pdm-python", "*"},
     {"*/WHEEL", "Tag:*"},
     {"/proc/driver/nvidia/gpus/*", "Model:* GPU?UUID:*"},
     {"/etc/ld.so.conf*", "/*"},

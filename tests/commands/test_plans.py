@@ -110,6 +110,20 @@ class Managers(PlanTest):
             ],
         )
 
+    def test_pdm_gets_a_source_for_those_packages_alone(self):
+        self.put_project("/app/.venv", {"pdm.lock": ""})
+        entry, add = self.steps(*RTX_5090)
+        self.assertIn("""'include_packages = ["torch"]' 'exclude_packages = ["*"]'""", entry)
+        pdm = "env PDM_PYTHON=/app/.venv/bin/python pdm"
+        self.assertEqual(add, f"{pdm} add -p /app --no-self torch==2.7.1+cu128")
+
+    def test_pdm_pins_a_package_in_the_group_that_names_it(self):
+        self.put_project("/app/.venv", {"pdm.lock": ""})
+        for table, option in ("project.optional-dependencies", "-G"), ("dependency-groups", "-dG"):
+            groups = f'[{table}]\ndocs = ["sphinx"]\ngpu = [\n  "torch>=2",\n]\n'
+            self.box.write("/app/pyproject.toml", groups)
+            self.assertIn(f" add -p /app {option} gpu ", self.steps(*RTX_5090)[-1])
+
     def test_pixi(self):
         self.put_project("/app/.pixi/envs/default", {"pixi.toml": '[pypi-dependencies]\ntorch = "*"'})
         remove, entry, install = self.steps(*RTX_5090)

@@ -23,6 +23,7 @@ constexpr ManagerFile* managers[] = {
     MANAGER(conda),
     MANAGER(uv_project),
     MANAGER(poetry),
+    MANAGER(pdm),
     MANAGER(uv),
 };
 // clang-format on
