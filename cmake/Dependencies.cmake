@@ -5,12 +5,14 @@ include(FetchContent)
 
 # What a project has set up for its own sources may be another release of fmt or spdlog.
 if(NOT PROJECT_IS_TOP_LEVEL)
-  set_directory_properties(PROPERTIES INCLUDE_DIRECTORIES "" LINK_LIBRARIES "")
+  get_directory_property(definitions COMPILE_DEFINITIONS)
+  list(FILTER definitions EXCLUDE REGEX "^(FMT|SPDLOG)_")
+  set_directory_properties(PROPERTIES INCLUDE_DIRECTORIES "" LINK_LIBRARIES "" COMPILE_DEFINITIONS "${definitions}")
 endif()
 
 # Sets CULOAD_<name>_INCLUDE: to the system's copy, else to that of a pinned release.
 function(cuload_find_headers name header repository tag)
-  # spdlog compiles only with the fmt that it was packaged with, and not with any that comes first.
+  # A new spdlog needs the fmt that it was packaged with, and not any that comes first.
   if(CULOAD_SPDLOG_INCLUDE)
     find_path(CULOAD_${name}_INCLUDE ${header} PATHS "${CULOAD_SPDLOG_INCLUDE}" NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH
               DOC "The folder that holds ${header}")

@@ -19,8 +19,11 @@ std::string format_arguments(fmt::string_view pattern, fmt::format_args argument
 template <class... Arguments>
 std::string text(fmt::format_string<const Arguments&...> pattern, const Arguments&... arguments) {
   static_assert(!(std::is_floating_point_v<Arguments> || ...), "Pass it through decimal().");
-  return format_arguments(static_cast<fmt::string_view>(pattern),
-                          fmt::make_format_args(arguments...));
+#if FMT_VERSION >= 100000
+  return format_arguments(pattern.get(), fmt::make_format_args(arguments...));
+#else
+  return format_arguments(pattern, fmt::make_format_args(arguments...));
+#endif
 }
 
 /// "0.5" or "120", to eight digits.

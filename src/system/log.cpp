@@ -11,6 +11,13 @@
 // spdlog is renamed as fmt is in support/formatting.hpp, and must come after that.
 #define spdlog cuload_spdlog
 #define SPDLOG_FMT_EXTERNAL 1
+// spdlog 1.10 names this template, which fmt 10 dropped, in a trait that nothing here uses.
+#if FMT_VERSION >= 100000
+namespace fmt {
+template <class Character>
+struct basic_runtime;
+}
+#endif
 #include <spdlog/sinks/sink.h>
 
 namespace cuload::impl {
