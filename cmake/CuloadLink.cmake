@@ -1,11 +1,11 @@
-# cuload_link(<target> [PRIVATE|PUBLIC|INTERFACE] [CORE] [DROP_IN] <library>...)
+# cuload_link(<target> [PRIVATE|PUBLIC|INTERFACE] [CORE] [DROP_IN] <library>... [OPTIONAL <library>...])
 #
 # Gives the target <cuload/LIBRARY.hpp> for each library, generated at build time from the headers
 # that it compiles against, and links it to cuload and to nothing of NVIDIA's. PUBLIC passes the
 # headers on to the targets that link to this one, and INTERFACE gives them to those alone.
 # DROP_IN also defines the libraries' real C names, so that unchanged sources load them lazily. CORE
 # links the loader alone, without check() and the rules that explain a failed load; it counts on the
-# first call for a target.
+# first call for a target. The program runs without the libraries after OPTIONAL, so a check does not fail for them.
 
 include_guard(GLOBAL)
 cmake_policy(VERSION 3.22)
@@ -19,7 +19,7 @@ option(CULOAD_GC_SECTIONS "cuload_link has the linker drop the code that a targe
 function(cuload_link target)
   cmake_parse_arguments(PARSE_ARGV 1 cuload "PRIVATE;PUBLIC;INTERFACE;CORE;DROP_IN" "" "")
   include("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/BindingHeaders.cmake")
-  string(TOLOWER "${cuload_UNPARSED_ARGUMENTS}" libraries)
+  cuload_read_libraries(${cuload_UNPARSED_ARGUMENTS})
   list(JOIN cuload_libraries ", " known)
   if(NOT TARGET "${target}" OR NOT libraries)
     message(FATAL_ERROR "cuload_link takes a target and then libraries, as in cuload_link(app cudart cudnn).")
@@ -33,10 +33,10 @@ function(cuload_link target)
     endif()
   endforeach()
   if(cuload_PUBLIC OR cuload_INTERFACE OR type STREQUAL "INTERFACE_LIBRARY")
-    _cuload_note_for_export(${target} ${options} ${libraries})
+    _cuload_note_for_export(${target} ${options} ${cuload_UNPARSED_ARGUMENTS})
   endif()
   if(cuload_INTERFACE OR type STREQUAL "INTERFACE_LIBRARY")
-    _cuload_link_interface(${target} ${options} ${libraries})
+    _cuload_link_interface(${target} ${options} ${cuload_UNPARSED_ARGUMENTS})
     return()
   endif()
 
@@ -79,6 +79,7 @@ function(cuload_link target)
     endif()
   endforeach()
   set_property(TARGET ${target} PROPERTY CULOAD_LIBRARIES ${linked})
+  set_property(TARGET ${target} APPEND PROPERTY CULOAD_NEEDED ${needed})
 endfunction()
 
 # Through properties, because target_link_libraries forbids mixing its two signatures.
@@ -117,13 +118,19 @@ function(_cuload_set_up_names target source)
   else()
     set(options -ffunction-sections -fdata-sections -fexceptions -g0)
   endif()
+  _cuload_set_up_source(${target} "${source}" ${options})
+endfunction()
+
+# A project may put an older standard in its flags, where CMake does not see it.
+function(_cuload_set_up_source target source)
   set_source_files_properties("${source}" TARGET_DIRECTORY ${target} PROPERTIES
-    COMPILE_OPTIONS "${options}" SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
+    COMPILE_OPTIONS "${CMAKE_CXX17_STANDARD_COMPILE_OPTION};${ARGN}" SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
 endfunction()
 
 function(_cuload_generate target library folder)
   set(scripts "${CMAKE_CURRENT_FUNCTION_LIST_DIR}")
   set(outputs "${folder}/cuload_${library}.cpp" "${folder}/cuload/${library}.hpp" "${folder}/cuload/detail/${library}_binding.hpp")
+  _cuload_set_up_source(${target} "${folder}/cuload_${library}.cpp")
   # The linker takes the real names from the first archive that has them, and would never see that
   # another was built for another CUDA. So it is made to take one small object from each.
   get_target_property(type ${target} TYPE)
@@ -131,8 +138,7 @@ function(_cuload_generate target library folder)
   if(type STREQUAL "STATIC_LIBRARY" AND CULOAD_WITH_DSO AND NOT MSVC AND NOT APPLE)
     string(MAKE_C_IDENTIFIER "cuload_in_${PROJECT_NAME}_${target}" owner)
     list(APPEND outputs "${folder}/${library}_major.cpp")
-    set_source_files_properties("${folder}/${library}_major.cpp" TARGET_DIRECTORY ${target} PROPERTIES
-      SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
+    _cuload_set_up_source(${target} "${folder}/${library}_major.cpp")
     target_link_options(${target} INTERFACE "$<HOST_LINK:LINKER:--undefined=${owner}_${library}>")
   endif()
   add_custom_command(
@@ -184,12 +190,13 @@ function(_cuload_prepare_target target folder runtime)
 set(COMPILER [==[${CMAKE_CXX_COMPILER}]==])
 set(FLAGS [==[${flags}]==] ${CMAKE_CXX17_STANDARD_COMPILE_OPTION})
 set(DROP_IN $<TARGET_PROPERTY:${target},CULOAD_DROP_IN>)
+set(NEEDED $<TARGET_PROPERTY:${target},CULOAD_NEEDED>)
 set(DIRECT $<NOT:$<BOOL:${CULOAD_WITH_DSO}>>)
 set(includes [==[$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>]==])
 set(definitions [==[$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>]==])
 set(implicit [==[${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES}]==])
 list(REMOVE_ITEM includes \"\" \${implicit})
-list(FILTER definitions INCLUDE REGEX \"^(_*CU|NVRTC|NVJITLINK|NCCL)\")
+list(FILTER definitions INCLUDE REGEX \"^(_*CU|NVRTC|NVJITLINK|NCCL|NVSHMEM)\")
 list(FILTER definitions EXCLUDE REGEX PER_THREAD_DEFAULT_STREAM)
 list(TRANSFORM includes PREPEND ${include_flag})
 list(TRANSFORM definitions PREPEND -D)
@@ -217,14 +224,21 @@ function(_cuload_find_default_headers)
   if(EXISTS "${CULOAD_CUDNN_INCLUDE_DIR}/cuda.h")
     list(REVERSE folders)
   endif()
-  # NCCL and cuSPARSELt are not part of the toolkit, and older toolkits keep CUPTI apart.
-  find_path(CULOAD_NCCL_INCLUDE_DIR nccl.h HINTS ${NCCL_ROOT} ENV NCCL_ROOT PATH_SUFFIXES include NO_DEFAULT_PATH
-            DOC "NCCL's headers, where they are not with CUDA's")
+  # Older toolkits keep CUPTI apart.
   find_path(CULOAD_CUPTI_INCLUDE_DIR cupti.h HINTS "${CULOAD_CUDA_INCLUDE_DIR}/.." "${CULOAD_CUDA_INCLUDE_DIR}/../../.."
             PATH_SUFFIXES extras/CUPTI/include NO_DEFAULT_PATH DOC "CUPTI's headers, where they are not with CUDA's")
-  find_path(CULOAD_CUSPARSELT_INCLUDE_DIR cusparseLt.h HINTS ${CUSPARSELT_ROOT} ENV CUSPARSELT_ROOT PATH_SUFFIXES include
-            NO_DEFAULT_PATH DOC "cuSPARSELt's headers, where they are not with CUDA's")
-  list(APPEND folders ${CULOAD_NCCL_INCLUDE_DIR} ${CULOAD_CUPTI_INCLUDE_DIR} ${CULOAD_CUSPARSELT_INCLUDE_DIR})
+  list(APPEND folders ${CULOAD_CUPTI_INCLUDE_DIR})
+  include("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/BindingHeaders.cmake")
+  foreach(library IN LISTS cuload_libraries)
+    set(root ${cuload_${library}_APART})
+    if(root MATCHES "(.+)_ROOT")
+      set(variable CULOAD_${CMAKE_MATCH_1}_INCLUDE_DIR)
+      find_path(${variable} ${cuload_${library}_INCLUDE} HINTS ${${root}} ENV ${root} PATH_SUFFIXES include NO_DEFAULT_PATH
+                DOC "The folder of ${cuload_${library}_INCLUDE}, where it is not with CUDA's headers")
+      list(APPEND folders ${${variable}})
+    endif()
+  endforeach()
+  list(REMOVE_DUPLICATES folders)
   list(FILTER folders EXCLUDE REGEX "-NOTFOUND$")
   set_property(TARGET cuload_cuda_headers PROPERTY INTERFACE_INCLUDE_DIRECTORIES ${folders})
 endfunction()

@@ -43,11 +43,13 @@ function(cuload_own_text preprocessed own result)
 endfunction()
 
 # Sets `declarations` to the functions that the library exports, and `definitions` to the inline
-# functions and templates that the header builds on them.
+# functions and templates that the header builds on them. With a further argument, namespaces are
+# entered, and what has C's linkage there counts too.
 function(cuload_read_functions text)
   set(declarations "")
   set(definitions "")
   set(depth 0)
+  set(namespaces 0)
   string(REGEX REPLACE " ?extern \"\" ?{" "" text "${text}")
   string(REGEX REPLACE "(@S|[{}])" "\\1;" pieces "${text}")
   foreach(piece IN LISTS pieces)
@@ -63,6 +65,12 @@ function(cuload_read_functions text)
           list(APPEND definitions "${definition}")
         endif()
       endif()
+    elseif(ARGN AND piece MATCHES "^ ?namespace[^;=]*{$")
+      math(EXPR namespaces "${namespaces} + 1")
+    elseif(namespaces GREATER 0 AND piece MATCHES "}$")
+      math(EXPR namespaces "${namespaces} - 1")
+    elseif(namespaces GREATER 0 AND NOT piece MATCHES "{$|^ ?extern \"\"")
+      continue()
     elseif(piece MATCHES "{$")
       set(depth 1)
       set(definition "")

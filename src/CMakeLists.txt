@@ -47,6 +47,11 @@ function(add_part target type options pattern)
     set_target_properties(${target} PROPERTIES
       POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
   endif()
+  # The C++ library asks for its templates to be exported. libstdc++ matches exceptions by name, so nothing of the
+  # archive needs to be. The requests are dropped here, since nvcc and cgo refuse the linker's flag for hiding.
+  if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF" AND "stdc++" IN_LIST CMAKE_CXX_IMPLICIT_LINK_LIBRARIES)
+    target_compile_options(${target} PRIVATE "-Dvisibility(level)=" "-D__visibility__(level)=")
+  endif()
   # Another project builds only the parts that it links to.
   if(NOT CULOAD_INSTALL OR type STREQUAL "OBJECT" OR target STREQUAL "cuload_commands")
     set_property(TARGET ${target} PROPERTY EXCLUDE_FROM_ALL ON)
@@ -98,11 +103,10 @@ add_library(cuload::cuload ALIAS cuload)
 foreach(target cuload cuload_core)
   target_compile_features(${target} PUBLIC cxx_std_17)
   target_link_libraries(${target} PRIVATE ${CMAKE_DL_LIBS} Threads::Threads)
-  # The C++ library asks for its templates to be exported. libstdc++ matches exceptions by name, so
-  # nothing of the archive needs to be. As a library and not an option, it passes through any archive.
+  # An unoptimised archive has a few functions of libstdc++ that a pragma exports. As a library and not an
+  # option, it passes through any archive.
   if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF" AND "stdc++" IN_LIST CMAKE_CXX_IMPLICIT_LINK_LIBRARIES)
-    set(hiding "-Wl,--exclude-libs,libcuload.a,--exclude-libs,libcuload-core.a")
-    target_link_libraries(${target} PRIVATE ${hiding})
+    target_link_libraries(${target} PRIVATE "-Wl,--exclude-libs,libcuload.a,--exclude-libs,libcuload-core.a")
   endif()
   if(CULOAD_SANITIZE)
     target_link_options(${target} INTERFACE -fsanitize=${CULOAD_SANITIZE})

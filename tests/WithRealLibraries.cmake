@@ -29,7 +29,9 @@ function(add_release_tests name folder)
   include("${cuload_SOURCE_DIR}/cmake/BindingHeaders.cmake")
   set(libraries "")
   foreach(library IN LISTS cuload_libraries)
-    if(EXISTS "${folder}/include/${cuload_${library}_INCLUDE}" OR NOT library MATCHES "^(nvjitlink|cupti|nccl|nvml|nvjpeg|cufile|cusparselt)$")
+    # ./dev test-adoption has the other libraries, some of which declare thousands of functions.
+    if(library MATCHES "^(cuda|cudart|cublas|cublaslt|cudnn|cufft|curand|cusolver|cusparse|nvrtc)$" OR
+       (library MATCHES "^(nvjitlink|cupti|nccl|nvml|nvjpeg|cufile|cusparselt)$" AND EXISTS "${folder}/include/${cuload_${library}_INCLUDE}"))
       list(APPEND libraries ${library})
     endif()
   endforeach()
@@ -109,6 +111,8 @@ endfunction()
 # It builds three projects, so only ./dev test -C slow runs it.
 add_project_test("installed and exported libraries pass cuload on" exports CONFIGURATIONS slow)
 add_project_test("two majors or two C++ ABIs in one module do not link" mistakes)
+add_project_test("run_check judges a program by the functions that it calls" record)
+add_project_test("builds without CMake use linker scripts or pkg-config" other-builds)
 # FindCUDAToolkit needs the unversioned names, which wheels lack.
 if(CMAKE_CUDA_COMPILER AND EXISTS "${CULOAD_TEST_CUDA}/lib/libcudart.so")
   add_project_test("LazyCuda.cmake makes an untouched project lazy" no-edit)

@@ -73,6 +73,12 @@ cuload_status cuload_add_file_name(const char* library, const char* name);
 /* A NULL or empty path takes the override back. */
 cuload_status cuload_set_directory(const char* library, const char* path);
 
+/* Adds a folder to the search, which goes on past it. A NULL library is all but the driver's. */
+cuload_status cuload_add_directory(const char* library, const char* path);
+
+/* `level` is a cuload_log_level, or -1 to hand the choice back to CULOAD_LOG. */
+cuload_status cuload_set_log_level(int level);
+
 /* A NULL sink restores standard error. */
 cuload_status cuload_set_log_sink(cuload_log_sink sink, void* context);
 

@@ -91,6 +91,11 @@ struct CudaCheck {
 /// An empty path takes the override back. Throws std::invalid_argument for an unknown library.
 void set_directory(std::string_view library, std::string_view path);
 
+/// Looks in this folder, or this prefix, before the usual places; unlike `set_directory`, the
+/// search then goes on. An empty `library` stands for all but the driver's. Throws
+/// std::invalid_argument for an unknown library or an empty path.
+void add_directory(std::string_view library, std::string_view path);
+
 /// Also accepts the library under this file name, in which * is any text: "libnvrtc-*.so.12".
 /// Throws std::invalid_argument for an unknown library, or a name with a folder or a space.
 void add_file_name(std::string_view library, std::string_view name);
@@ -101,8 +106,11 @@ enum class LogLevel { debug, info, warning, error };
 using LogSink = std::function<void(LogLevel level, std::string_view message)>;
 
 /// Sends the log here in place of standard error; an empty sink restores that.
-/// CULOAD_LOG (debug, info, warning, error or off) sets how much is logged.
 void set_log_sink(LogSink sink);
+
+/// Logs from this level up. It outranks CULOAD_LOG (debug, info, warning, error or off), and
+/// std::nullopt hands the choice back to that.
+void set_log_level(std::optional<LogLevel> level) noexcept;
 
 /// Why a drop-in call last failed to reach this library or, with no name, any; or why the library
 /// could reach no GPU. Empty where none has failed, or the library has loaded since.

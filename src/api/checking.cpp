@@ -24,7 +24,8 @@ Report check_needs(const Needs& needs, const CheckOptions& options, bool loads_l
       parse_needs(needs.libraries.empty() ? linked_libraries() : needs.libraries, needs.cuda)));
   target.gpus = needs.gpus;
   for (Need& need : target.needs) {
-    need.optional = needs.libraries.empty() && need.library->role == Role::driver;
+    need.optional = needs.libraries.empty() &&
+                    (need.library->role == Role::driver || is_linked_as_optional(*need.library));
   }
   try {
     Machine machine = process_machine();

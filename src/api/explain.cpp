@@ -6,6 +6,7 @@
 #include "diagnostics/rules/probe/step_failure.hpp"
 #include "dynload/failure.hpp"
 #include "plan/render.hpp"
+#include "search/release.hpp"
 #include "targets/host_bounds.hpp"
 
 namespace cuload::impl {
@@ -19,19 +20,18 @@ Finding with_newer_release(const LoadFailure& failure, const Target& target) {
   const Machine machine = bounded_for_host(failure.machine);
   const Context context{machine, target, failure.found};
   const Version loaded = failure.loaded->version;
-  Need newer = target.needs.front();
-  if (loaded.minor >= 0) newer.version = {loaded.major, loaded.minor + 1};
-  const Version built = library.role == Role::addon ? newer.built_against : target.cuda;
+  const Need& need = target.needs.front();
+  const Version built = library.role == Role::addon ? need.built_against : target.cuda;
   finding.evidence.push_back(text("the program was built with the headers of {} {}",
                                   library.role == Role::addon ? library.title : "CUDA",
                                   built.str()));
   const Plan plan =
       library.role == Role::driver
           ? newer_driver_fix(context, {})
-          : install_fix(
-                context,
-                {{newer, target.cuda, names_for(newer, target.cuda, machine.platform()), ""}},
-                failure.loaded->path);
+          : newer_release_fix(
+                context, {need, target.cuda, names_for(need, target.cuda, machine.platform()), ""},
+                failure.loaded->path, loaded,
+                release_declaring(loaded, failure.headers, target.cuda));
   finding.fixes.front() = render(plan, machine, user_shell(machine));
   return finding;
 }

@@ -88,6 +88,12 @@ const Library& family_of(const Library& library) {
   return *(library.shipped_with.empty() ? &library : find_library(library.shipped_with));
 }
 
+std::string site_folder_of(const Library& library, const Platform& platform,
+                           std::string_view cuda) {
+  return replace_all(replace_all(std::string(library.packages.site_folder), "{X}", cuda), "{L}",
+                     platform.wheel_folder);
+}
+
 std::string override_variable(const Library& library) {
   return text("CULOAD_{}_DIR", upper(library.name));
 }
@@ -107,6 +113,18 @@ Strings file_names(const Library& library, Version cuda, int major, const Platfo
                           ? text("lib{}.so.{}", library.stem, suffix)
                           : text("{}{}.dll", lower(library.windows_stem),
                                  with_cuda(naming.windows_suffix, release)));
+    }
+  }
+  // A program's headers may be of a later major than the tables, which is named as the newest is.
+  if (library.role == Role::addon && !library.namings.empty()) {
+    const std::string_view newest = library.namings.front().posix_suffix;
+    if (const int known = parse_int(newest).value_or(major); major > known) {
+      names = file_names(library, cuda, known, platform);
+      for (std::string& name : names) {
+        if (const size_t at = name.rfind(newest); at != std::string::npos) {
+          name.replace(at, newest.size(), std::to_string(major));
+        }
+      }
     }
   }
   return names;
@@ -153,7 +171,7 @@ std::optional<KnownFile> identify(std::string_view file_name) {
   if (!file_name.starts_with("lib")) {
     if (!is_dll_name(file_name)) return std::nullopt;
     const std::string stem = lower(file_name.substr(0, file_name.size() - 4));
-    return fits_any(stem, "cu* nv* nccl*") ? identify_dll(stem) : std::nullopt;
+    return fits_any(stem, "cu* nv* nccl* npp*") ? identify_dll(stem) : std::nullopt;
   }
   // A folder can hold thousands of libraries, and all of NVIDIA's start alike.
   if (!file_name.starts_with("libcu") && !file_name.starts_with("libn")) return std::nullopt;

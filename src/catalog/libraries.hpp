@@ -67,7 +67,7 @@ struct PackageNames {
   std::string_view conda = {};
   std::string_view apt = {};
   std::string_view dnf = {};
-  std::string_view site_folder = {};  ///< Of a wheel that is not under nvidia/ in site-packages.
+  std::string_view site_folder = {};  ///< In place of `wheel_folder`. {L} is lib or bin.
 };
 
 struct Library {
@@ -107,6 +107,9 @@ const Library& runtime_library();
 
 /// Returns the library whose package holds this one: cuBLAS for cuBLASLt, and for most, itself.
 const Library& family_of(const Library& library);
+
+/// Returns `site_folder` for this CUDA major, which may be a pattern.
+std::string site_folder_of(const Library& library, const Platform& platform, std::string_view cuda);
 
 /// CULOAD_CUDNN_DIR
 std::string override_variable(const Library& library);

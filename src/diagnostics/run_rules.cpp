@@ -48,6 +48,17 @@ std::string_view name_of(Facts facts) {
   return facts == Facts::files ? "files" : facts == Facts::packages ? "packages" : "hardware";
 }
 
+/// Returns whether the program is marked to run without the library, and no other needs it.
+bool is_optional(const Context& context, const std::string& library) {
+  const Problem* problem = context.found.problem_about(library);
+  return context.target.uses_cuload() &&
+         (problem == nullptr || problem->severity != Severity::error) &&
+         any_where(context.target.needs, [&](const Need& need) {
+           return need.optional && need.library->role != Role::driver &&
+                  need.library->name == library;
+         });
+}
+
 /// Fills in what a finding is about, where its rule has not.
 void attribute(Diagnosis& finding, const Rule& rule, const Target& target) {
   if (finding.library.empty() && overlap(rule.about, Topic::presence | Topic::driver |
@@ -110,6 +121,7 @@ RuleResults run_rules(Context context, Rules rules) {
         continue;
       }
       attribute(diagnosis, rule, context.target);
+      if (is_optional(context, diagnosis.library)) diagnosis.severity = Severity::note;
       diagnosis.ignored =
           diagnosis.severity != Severity::note && contains(context.request.ignored, diagnosis.code);
       if (diagnosis.is_error()) {

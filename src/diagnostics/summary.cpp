@@ -5,6 +5,7 @@
 #include "search/release.hpp"
 #include "support/lists.hpp"
 #include "support/paths.hpp"
+#include "targets/recorded_needs.hpp"
 
 namespace cuload::impl {
 namespace {
@@ -30,6 +31,9 @@ void add_libraries(const Context& context, Report& report) {
       return each.library == library.name || contains(each.also_affects, library.name);
     };
     Health health = has_error(report, is_about_it) ? Health::failed : Health::ok;
+    const bool is_done_without = resolved.need.optional && context.target.uses_cuload() &&
+                                 any_where(report.findings, is_about_it);
+    if (health == Health::ok && resolved.files.empty() && is_done_without) continue;
     if (health == Health::ok && resolved.files.empty()) {
       // Something that it needs is at fault, or is the driver, which was not asked for.
       health = has_error(report, [](const Finding&) { return true; }) ? Health::failed
@@ -168,6 +172,14 @@ void summarize(const Context& context, CheckResult& result) {
   if (!report.cuda.known() && framework == nullptr) {
     report.not_checked.emplace_back(
         "the driver against the target's CUDA: its files do not show which that is");
+  }
+  if (const Strings titles = target.uses_cuload()
+                                 ? libraries_with_unknown_calls(context.machine, context.found)
+                                 : Strings{};
+      !titles.empty()) {
+    report.not_checked.push_back(
+        text("the functions that it calls in {}: it was linked without --gc-sections",
+             prose_list(titles)));
   }
   if (const auto& unrecorded = context.machine.files.gaps().unrecorded; !unrecorded.empty()) {
     report.not_checked.push_back(text("{} that the snapshot has no record of, such as {}",

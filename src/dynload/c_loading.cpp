@@ -100,6 +100,20 @@ cuload_status cuload_set_directory(const char* library, const char* path) {
   });
 }
 
+cuload_status cuload_add_directory(const char* library, const char* path) {
+  return guarded(CULOAD_INVALID, [&] {
+    cuload::add_directory(or_empty(library), or_empty(path));
+    return CULOAD_OK;
+  });
+}
+
+cuload_status cuload_set_log_level(int level) {
+  if (level < -1 || level > CULOAD_LOG_ERROR) return CULOAD_INVALID;
+  cuload::set_log_level(level >= 0 ? std::optional(static_cast<cuload::LogLevel>(level))
+                                   : std::nullopt);
+  return CULOAD_OK;
+}
+
 cuload_status cuload_set_log_sink(cuload_log_sink sink, void* context) {
   return guarded(CULOAD_INVALID, [&] {
     const cuload::LogSink forward = [=](cuload::LogLevel level, std::string_view message) {

@@ -27,11 +27,11 @@ const Library* library_of(const DropInFailure& failure) {
 }
 
 /// A search takes milliseconds, and an unchanged program may fail in a loop. So a failed load
-/// holds until its override changes, or try_load or a typed call gets the library.
+/// holds until its settings change, or try_load or a typed call gets the library.
 bool still_holds(const DropInFailure& failure) {
   return failure.was_called || !failure.function.empty() ||
          (find_loaded(failure.wanted) == nullptr &&
-          failure.override == override_of(*library_of(failure)));
+          failure.settings == search_settings(*library_of(failure)));
 }
 
 template <class Predicate>
@@ -97,7 +97,7 @@ Try try_to_reach(const detail::DropIn& drop_in, const char* function) {
       known != nullptr && !has_code(known->error.finding(), "limit-exceeded")) {
     return {{nullptr, known->status}, known};
   }
-  const std::string override = override_of(library);
+  const std::string settings = search_settings(library);
   bool is_loaded = false;
   try {
     load_for_gpu(wanted, function);
@@ -106,7 +106,7 @@ Try try_to_reach(const detail::DropIn& drop_in, const char* function) {
   } catch (const PreconditionNotMetError& error) {
     const std::string& cause = error.finding().summary;
     const DropInFailure* failure = remember(
-        {wanted, is_loaded ? function : "", override,
+        {wanted, is_loaded ? function : "", settings,
          is_loaded ? drop_in.no_function.value : drop_in.not_loaded.value, error,
          is_loaded ? cause : text("Cannot load {} shared library. {}", library.name, cause)});
     return {{nullptr, failure->status}, failure};

@@ -12,7 +12,7 @@ namespace cuload::impl {
 struct DropInFailure {
   NeedSet wanted;
   std::string function;  ///< The one that the library lacks; empty where it did not load at all.
-  std::string override;  ///< As it was when the load failed.
+  std::string settings;  ///< As they were when the load failed.
   int status;
   PreconditionNotMetError error;
   std::string line;         ///< The cause in one line, for cudaGetErrorString and its kin.

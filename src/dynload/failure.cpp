@@ -57,7 +57,8 @@ Finding failed_search(const LoadFailure& failure, const Problem& problem) {
           text("If a suitable {} is in another folder, {}put that folder first in {}.", fault.name,
                override.empty() ? "" : text("take back {} and ", override.front().origin.label()),
                machine.path_variable())),
-      fix_in_words(run_check_advice)};
+      fix_in_words(failure.library.declared_files.empty() ? run_check_advice
+                                                          : "Install a suitable release.")};
   finding.looked_for = problem.looked_for;
   finding.searched = searched_places(machine, problem.attempts, problem.need.library);
   return finding;

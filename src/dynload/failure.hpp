@@ -14,6 +14,7 @@ struct LoadFailure {
   std::string refusal{};                  ///< What the system's loader said, if it got that far.
   const LoadedLibrary* loaded = nullptr;  ///< Set if the library loaded, and lacks `function`.
   std::string_view function{};
+  Version headers{};         ///< The library's own version in those that declare `function`.
   bool gave_status = false;  ///< The library loaded, and said that it reaches no GPU.
 };
 

@@ -8,11 +8,13 @@
 #include "dynload/late_files.hpp"
 #include "dynload/reported_version.hpp"
 #include "dynload/settings.hpp"
+#include "dynload/tracers.hpp"
 #include "report/finding.hpp"
 #include "report/render.hpp"
 #include "search/choose_cuda.hpp"
 #include "search/release.hpp"
 #include "search/searched_places.hpp"
+#include "support/lists.hpp"
 #include "support/paths.hpp"
 #include "system/log.hpp"
 
@@ -67,24 +69,45 @@ void log_warnings(const Machine& machine, const Resolution& found) {
 }
 
 /// The last file is the library itself. Stops at the first that does not load.
-Module open_all(const Strings& files, bool is_global) {
+Module open_all(const Machine& machine, const Strings& preloaded, const Strings& files) {
   Module module;
-  const bool is_traced = is_logged(LogLevel::debug);
+  const bool is_verbose = is_logged(LogLevel::debug);
   for (const std::string& file : files) {
-    if (is_traced) log(LogLevel::debug, "opening " + file);
-    module = Module::open(file, is_global);
+    if (is_verbose) log(LogLevel::debug, "opening " + file);
+    module = Module::open(file, is_traced(machine, preloaded, file));
     if (!module.is_open()) break;
   }
   return module;
 }
 
+/// Asks a library of the user's own, if they have said how.
+Version declared_version(const Module& module, const Library& library) {
+  const detail::OwnLibrary& own = *find_user_binding(library.name)->own;
+  void* function = own.version_function != nullptr ? module.symbol(own.version_function) : nullptr;
+  return function != nullptr ? own.read_version(function) : Version{};
+}
+
+Resolution with_unfit_release(Resolution resolution, const Resolved& resolved, Version found) {
+  const Version least = resolved.need.version;
+  resolution.add({{found.major > least.major ? FaultKind::wrong_major : FaultKind::too_old,
+                   file_name(resolved.path), resolved.path,
+                   text("{}, but {} or a later {}.x is needed",
+                        found.known() ? "is version " + found.str() : "states no version",
+                        least.str(), least.major)},
+                  resolved.need,
+                  Severity::error,
+                  prose_list(resolved.names, "or"),
+                  resolved.attempts});
+  return resolution;
+}
+
 [[noreturn]] void raise_missing_function(const NeedSet& wanted, const LoadedLibrary& loaded,
-                                         std::string_view function) {
+                                         std::string_view function, Version headers) {
   const Machine machine = process_machine();
   const Resolution resolution = resolve_with_cuload(machine, wanted);
   raise_precondition(
       text("Cannot find {} in the {} shared library.", function, loaded.library->name),
-      explain_once({machine, wanted, resolution, *loaded.library, "", &loaded, function}));
+      explain_once({machine, wanted, resolution, *loaded.library, "", &loaded, function, headers}));
 }
 
 /// Returns null after it has called `on_failure`.
@@ -104,23 +127,26 @@ const LoadedLibrary* search_and_open(const NeedSet& wanted,
   };
   log_search(machine, resolution);
   if (resolved.files.empty()) return fail(resolution, library);
-  // A preloaded library finds the real function with RTLD_NEXT, which sees only the global scope.
-  std::string preloads(
-      trim(machine.files.contents("/etc/ld.so.preload") + machine.process->preloads));
-  const bool is_global = !preloads.empty();
+  Strings preloaded = preloaded_files(machine);
   // A library of the user's own needs the driver only if it brings in some of NVIDIA's.
   if (library.role != Role::driver && (is_nvidias || resolved.files.size() > 1)) {
     if (driver_is_hazard(machine, resolution)) return fail(resolution, driver_library());
-    open_all(resolution.find(driver_library())->files, is_global);
+    open_all(machine, preloaded, resolution.find(driver_library())->files);
   }
-  const Module module = open_all(files_needed_now(machine, resolved), is_global);
+  const Module module = open_all(machine, preloaded, files_needed_now(machine, resolved));
   if (!module.is_open()) return fail(resolution, library, module.error());
 
   const auto known = identify_file(machine, resolved.path);
   const int major = known ? known->suffix.major : std::max(resolved.need.version.major, 0);
-  const Version reported = reports_own_version(machine, resolved.files)
-                               ? reported_version(module, library, major)
-                               : Version{};
+  Version reported;
+  if (!is_nvidias) {
+    reported = declared_version(module, library);
+    if (is_too_old(reported, resolved.need.version)) {
+      return fail(with_unfit_release(resolution, resolved, reported), library);
+    }
+  } else if (reports_own_version(machine, resolved.files)) {
+    reported = reported_version(module, library, major);
+  }
   machine.observed.libraries.push_back(
       {std::string(library.name), machine.files.real_path(resolved.path), reported});
   const Version version = reported.known() ? reported : version_of(machine, resolved.path);
@@ -142,7 +168,7 @@ const LoadedLibrary* search_and_open(const NeedSet& wanted,
                        cuda,
                        override_of(library),
                        resolved.files,
-                       std::move(preloads)};
+                       std::move(preloaded)};
   if (&library == &runtime_library()) replay_registrations(loaded);
   return &remember(std::move(loaded));
 }
@@ -150,13 +176,9 @@ const LoadedLibrary* search_and_open(const NeedSet& wanted,
 }  // namespace
 
 void* LoadedLibrary::symbol(const char* name) const {
-  if (!preloads.empty()) {
+  if (!preloaded.empty()) {
     const Definition first = global_definition(name);
-    const std::string file = file_name(first.file);
-    // Another release of NVIDIA's must not answer, as symbol versions ensure for a linked program.
-    if (first.address != nullptr && has_text(preloads, file) && !identify(file)) {
-      return first.address;
-    }
+    if (contains(preloaded, first.file)) return first.address;
   }
   return module.symbol(name);
 }
@@ -213,6 +235,6 @@ void* cuload::detail::resolve(const Binding& binding, const char* function) {
   const impl::NeedSet wanted = impl::needs_of(binding);
   const impl::LoadedLibrary* loaded = &impl::load(wanted, function);
   void* address = loaded->symbol(function);
-  if (address == nullptr) impl::raise_missing_function(wanted, *loaded, function);
+  if (address == nullptr) impl::raise_missing_function(wanted, *loaded, function, binding.version);
   return address;
 }

@@ -19,7 +19,7 @@ struct LoadedLibrary {
   Version cuda;
   std::string override;  ///< As it was when the library was loaded.
   Strings files;         ///< All that belong to it, whether or not they have been opened.
-  std::string preloads;  ///< What LD_PRELOAD and ld.so.preload name.
+  Strings preloaded;
   const LoadedLibrary* next = nullptr;
 
   /// Returns what a linked program would call: a preloaded library's function, else this one's.

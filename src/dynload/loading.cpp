@@ -4,6 +4,7 @@
 #include "dynload/drop_in.hpp"
 #include "dynload/load.hpp"
 #include "dynload/settings.hpp"
+#include "dynload/user_library.hpp"
 #include "report/finding.hpp"
 #include "system/log.hpp"
 
@@ -13,15 +14,15 @@ namespace {
 using namespace impl;
 
 NeedSet need_named(std::string_view library, std::string_view cuda) {
-  if (const Library* declared = find_user_library(library)) return {.needs = {{declared}}};
+  if (const auto* declared = find_user_binding(library)) return needs_of(*declared);
   parse_need(
       library);  // This refuses a list, and an empty name, which would stand for the default list.
   return with_linked_versions(parse_needs({std::string(library)}, cuda));
 }
 
 const Library& library_named(std::string_view name) {
-  const Library* declared = find_user_library(name);
-  return declared != nullptr ? *declared : *parse_need(name).library;
+  const auto* declared = find_user_binding(name);
+  return declared != nullptr ? user_library(*declared) : *parse_need(name).library;
 }
 
 LoadResult result_of(const Error& error) {
@@ -75,6 +76,8 @@ bool has_function(std::string_view library, std::string_view name) noexcept {
 }
 
 void* address_of(std::string_view library, std::string_view name) noexcept {
+  static const char mark[] = CULOAD_MARK "asks";
+  const detail::RecordKeeper keeper(mark);
   return guarded<void*>(nullptr, [&] {
     const LoadedLibrary* loaded = load_unexplained(need_named(library, {}));
     return loaded != nullptr ? loaded->symbol(std::string(name).c_str()) : nullptr;
@@ -99,6 +102,11 @@ void add_file_name(std::string_view library, std::string_view name) {
 
 void set_directory(std::string_view library, std::string_view path) {
   set_override(library_named(library), path);
+}
+
+void add_directory(std::string_view library, std::string_view path) {
+  if (path.empty()) throw std::invalid_argument("add_directory needs a folder.");
+  add_further_directory(library.empty() ? nullptr : &library_named(library), path);
 }
 
 void set_log_sink(LogSink sink) { replace_log_sink(std::move(sink)); }

@@ -28,6 +28,8 @@ using Directories = decltype(ProcessFacts::directories);
 struct Overrides {
   Directories directories;
   Directories file_names;
+  decltype(ProcessFacts::added_directories) added_directories;
+  int additions = 0;
 };
 
 Directories current_directories() { return Locked<Overrides>()->directories; }
@@ -35,7 +37,7 @@ Directories current_directories() { return Locked<Overrides>()->directories; }
 std::vector<NeedSet> linked_needs() {
   std::vector<NeedSet> targets;
   for (const auto* each = last_registration.load(); each != nullptr; each = each->next) {
-    if (each->binding->files == nullptr) targets.push_back(needs_of(*each->binding));
+    if (each->binding->own == nullptr) targets.push_back(needs_of(*each->binding));
   }
   return targets;
 }
@@ -51,6 +53,20 @@ void set_override(const Library& library, std::string_view path) {
 void add_further_name(const Library& library, std::string_view name) {
   const Locked<Overrides> overrides;
   overrides->file_names[std::string(library.name)].append(name).append(" ");
+  ++overrides->additions;
+}
+
+void add_further_directory(const Library* library, std::string_view path) {
+  const Locked<Overrides> overrides;
+  const std::pair<std::string, std::string> added(library != nullptr ? library->name : "", path);
+  if (contains(overrides->added_directories, added)) return;
+  overrides->added_directories.push_back(added);
+  ++overrides->additions;
+}
+
+std::string search_settings(const Library& library) {
+  const int additions = Locked<Overrides>()->additions;
+  return text("{} {}", additions, override_of(library));
 }
 
 std::string override_of(const Library& library) {
@@ -69,6 +85,7 @@ Machine process_machine() {
   machine.process = ProcessFacts{program_path(), own_module_path(), mapped_modules(),
                                  current_directories(), is_privileged()};
   machine.process->file_names = Locked<Overrides>()->file_names;
+  machine.process->added_directories = Locked<Overrides>()->added_directories;
   machine.process->preloads = machine.variables.get(preload_variable);
   if (auto at_start = startup_environment()) {
     machine.variables.path_at_start = (*at_start)["LD_LIBRARY_PATH"];
@@ -78,7 +95,10 @@ Machine process_machine() {
 }
 
 NeedSet needs_of(const detail::Binding& binding) {
-  if (binding.files != nullptr) return {.needs = {{&user_library(binding)}}};
+  if (binding.own != nullptr) {
+    return {.needs = {{&user_library(binding),
+                       Version::parse(binding.own->least_version).value_or(Version{})}}};
+  }
   Need need{find_library(binding.library)};
   if (need.library->role == Role::addon) {
     need.version = {binding.version.major};
@@ -87,13 +107,23 @@ NeedSet needs_of(const detail::Binding& binding) {
   return {.cuda = binding.cuda, .needs = {need}};
 }
 
-const Library* find_user_library(std::string_view name) {
+const detail::Binding* find_user_binding(std::string_view name) {
   for (const auto* each = last_registration.load(); each != nullptr; each = each->next) {
-    if (each->binding->files != nullptr && lower(each->binding->library) == lower(name)) {
-      return &user_library(*each->binding);
+    if (each->binding->own != nullptr && lower(each->binding->library) == lower(name)) {
+      return each->binding;
     }
   }
   return nullptr;
+}
+
+bool is_linked_as_optional(const Library& library) {
+  bool is_optional = false;
+  for (const auto* each = last_registration.load(); each != nullptr; each = each->next) {
+    if (each->binding->library != library.name) continue;
+    if (!each->binding->is_optional) return false;
+    is_optional = true;
+  }
+  return is_optional;
 }
 
 Strings linked_libraries() {

@@ -23,7 +23,7 @@ const Library& user_library(const detail::Binding& binding) {
   Row& row = rows->by_name[binding.library];
   if (row.library.declared_files.empty()) {
     row.files.clear();
-    for (const char* const* file = binding.files; *file != nullptr; ++file) {
+    for (const char* const* file = binding.own->files; *file != nullptr; ++file) {
       row.files.emplace_back(*file);
     }
     row.library.name = row.library.title = binding.library;

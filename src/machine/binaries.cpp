@@ -2,13 +2,9 @@
 
 #include "binary/bytes.hpp"
 #include "binary/loader_cache.hpp"
+#include "binary/record.hpp"
 
 namespace cuload::impl {
-namespace {
-
-constexpr std::string_view needs_section = ".cuload";
-
-}  // namespace
 
 /// Returns what `read` makes of the file. `question` tells apart several that one table answers.
 template <class Value, class Read>
@@ -56,11 +52,7 @@ std::uint32_t Binaries::exported_number(const std::string& path, std::string_vie
 }
 
 const Strings& Binaries::recorded_needs(const std::string& path) const {
-  return recall(&FileCache::recorded_needs, path, [](const File& file) {
-    const auto section = find_section(file, needs_section);
-    if (!section || section->size > limits::elf_string_bytes) return Strings{};
-    return words(file.read(section->offset, section->size), std::string_view("\0", 1));
-  });
+  return recall(&FileCache::recorded_needs, path, read_record);
 }
 
 const Strings& Binaries::cached(const std::string& name) const {

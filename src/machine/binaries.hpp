@@ -24,7 +24,7 @@ class Binaries {
   [[nodiscard]] std::uint32_t exported_number(const std::string& path,
                                               std::string_view symbol) const;
 
-  /// Returns what `cuload_link` wrote into the file: one string for each library.
+  /// Returns what `cuload_link` wrote into the file, as `read_record` gives it.
   [[nodiscard]] const Strings& recorded_needs(const std::string& path) const;
 
   /// Returns the paths that ld.so.cache gives for this name on this CPU, in its order.

@@ -21,6 +21,8 @@ struct ProcessFacts {
   std::map<std::string, std::string, std::less<>> directories;  ///< From set_directory.
   bool is_privileged = false;
   decltype(directories) file_names{};  ///< From add_file_name; spaces separate them.
+  /// From add_directory, each after the name of its library, which is empty for any.
+  std::vector<std::pair<std::string, std::string>> added_directories{};
   std::string preloads{};  ///< LD_PRELOAD at the start, since a tracer may take itself out of it.
 };
 

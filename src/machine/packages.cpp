@@ -13,7 +13,7 @@ namespace {
 constexpr std::string_view dpkg_folder = "/var/lib/dpkg/info";
 constexpr std::string_view holders_of_nvidia_libraries =
     "*nvidia* libnv* *cuda* *cudnn* *cublas* *cufft* *curand* *cusparse* *cusolver* "
-    "*cupti* *cufile* *nvshmem* *nvrtc* *nccl* "
+    "*cupti* *cufile* *nvshmem* *nvrtc* *nccl* *cutensor* *cudss* libnpp* "
     "*tensorrt* *torch* paddle* tensorflow* jax* onnxruntime* ctranslate2 libstdc++6 "
     "libstdcxx* libgcc-s1 "
     "libgcc libgcc-ng *zlib*";

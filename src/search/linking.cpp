@@ -88,6 +88,8 @@ std::optional<Fault> missing_version(const Machine& machine, const std::string& 
                              file, name, provider.path);
 }
 
+}  // namespace
+
 Fault symbol_fault(const Machine& machine, const std::string& file, const std::string& provider,
                    const Strings& symbols) {
   const std::string what =
@@ -120,6 +122,8 @@ Fault symbol_fault(const Machine& machine, const std::string& file, const std::s
   }
   return fault;
 }
+
+namespace {
 
 /// The libraries that one object's symbols may come from. A framework imports many thousands, so
 /// all that does not depend on the symbol is worked out once.

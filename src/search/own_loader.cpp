@@ -79,7 +79,8 @@ void OwnLoader::add(const Need& need) {
       append(query.names, words(names->second));
     }
   }
-  const Selection selection = take(query, Severity::error);
+  const bool is_spare = need.optional && need.library->role != Role::driver;
+  const Selection selection = take(query, is_spare ? Severity::note : Severity::error);
   Resolved resolved{need, query.names, selection.attempts};
   if (selection.chosen) {
     resolved.path = selection.chosen->path;

@@ -14,6 +14,10 @@ namespace {
 constexpr std::string_view name_characters =
     "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_";
 
+/// Where wheels keep their libraries, below site-packages.
+constexpr std::string_view any_wheel_folders =
+    "nvidia/*/lib nvidia/*/lib64 nvidia/*/bin nvidia/*/bin/* */lib */lib64 */bin *";
+
 /// Replaces each $NAME and ${NAME} for which `value_of` has a value.
 template <class Values>
 std::string substitute(std::string whole, Values value_of) {
@@ -61,6 +65,19 @@ SearchFolders named(SearchFolders places) {
 SearchFolders wsl_step(const Machine& machine, const Library& library, const Strings& /*names*/) {
   if (library.role != Role::driver || !is_wsl(machine)) return {};
   return labelled({std::string(wsl_driver_folder)}, "WSL", true);
+}
+
+SearchFolders added_step(const Machine& machine, const Library& library, const Strings& /*names*/) {
+  SearchFolders places;
+  if (!machine.process) return places;
+  for (const auto& [name, path] : machine.process->added_directories) {
+    if (name.empty() ? library.role != Role::driver
+                     : name == library.name || name == library.shipped_with) {
+      places.push_back({folder_meant_by(machine, path), "add_directory"});
+      append(places, prefix_places(machine, folder_meant_by(machine, path), "add_directory"));
+    }
+  }
+  return named(std::move(places));
 }
 
 SearchFolders paddle_flags_step(const Machine& machine, const Library& library,
@@ -169,9 +186,9 @@ SearchFolders usual_step(const Machine& machine, const Library& library, const S
   return places;
 }
 
-constexpr SearchStep own_steps[] = {wsl_step,         paddle_flags_step,     loader_path_step,
-                                    environment_step, prefix_variables_step, system_step,
-                                    usual_step};
+constexpr SearchStep own_steps[] = {added_step,       wsl_step,         paddle_flags_step,
+                                    loader_path_step, environment_step, prefix_variables_step,
+                                    system_step,      usual_step};
 
 }  // namespace
 
@@ -276,8 +293,10 @@ SearchFolders prefix_places(const Machine& machine, const std::string& prefix,
 }
 
 SearchFolders wheel_places(const Machine& machine, const Library& library, const Strings& sites) {
+  if (!library.declared_files.empty())
+    return wheel_places_with(machine, file_names(library, {}), sites);
   const PackageNames& packages = library.packages;
-  Strings patterns = words(packages.site_folder);
+  Strings patterns = words(site_folder_of(library, machine.platform(), "1*"));
   if (!packages.wheel_folder.empty()) {
     patterns = {text("nvidia/{}/{}", packages.wheel_folder, machine.platform().wheel_folder),
                 text("nvidia/cu1*/{}", machine.platform().merged_wheel_folder)};
@@ -287,6 +306,23 @@ SearchFolders wheel_places(const Machine& machine, const Library& library, const
   for (const std::string& site : sites) {
     for (const std::string& pattern : patterns) {
       append(places, labelled(folders_matching(machine, pattern, site), OriginKind::wheel));
+    }
+  }
+  return places;
+}
+
+SearchFolders wheel_places_with(const Machine& machine, const Strings& names,
+                                const Strings& sites) {
+  SearchFolders places;
+  for (const std::string& site : sites) {
+    // A folder such as /opt may be taken for pip's because it holds one named nvidia.
+    if (folders_matching(machine, "*.dist-info", site).empty()) continue;
+    for (const std::string& pattern : words(any_wheel_folders)) {
+      for (const std::string& folder : folders_matching(machine, pattern, site)) {
+        if (!first_file_matching(machine, join(names, " "), folder).empty()) {
+          places.push_back({folder, OriginKind::wheel});
+        }
+      }
     }
   }
   return places;

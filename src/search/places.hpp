@@ -41,6 +41,9 @@ SearchFolders prefix_places(const Machine& machine, const std::string& prefix,
                             const Origin& origin);
 SearchFolders wheel_places(const Machine& machine, const Library& library, const Strings& sites);
 
+/// For a library whose wheel no table knows: the folders of any wheel that hold one of the files.
+SearchFolders wheel_places_with(const Machine& machine, const Strings& names, const Strings& sites);
+
 /// Returns an empty result where the library has no override. Where it has one, nothing else may be
 /// searched.
 SearchFolders override_places(const Machine& machine, const Library& library);

@@ -173,6 +173,11 @@ Version version_of(const Machine& machine, const std::string& path) {
   return known->suffix.major < 11 ? known->suffix : Version{known->suffix.major};
 }
 
+Version release_declaring(Version found, Version headers, Version cuda) {
+  const Version release = headers.known() ? headers : cuda;
+  return release.major == found.major && release > found ? release : Version{};
+}
+
 int cuda_major_of(const Machine& machine, const std::string& path) {
   const auto known = identify_file(machine, path);
   if (!known || known->library->role == Role::driver) return -1;

@@ -48,4 +48,8 @@ std::string describe_file(const Machine& machine, const std::string& path);
 
 bool is_compat_driver(const Machine& machine, const std::string& path);
 
+/// Returns a release that is sure to have a function which `found` lacks: that of the program's
+/// headers, which state the library's own version or else CUDA's. Unknown if that is no later one.
+Version release_declaring(Version found, Version headers, Version cuda);
+
 }  // namespace cuload::impl

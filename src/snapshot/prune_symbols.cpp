@@ -84,6 +84,11 @@ void keep_relevant_symbols(const Machine& machine, const Strings& repeated, File
       asked.insert({symbol.name, symbol.version});
     }
   }
+  for (const auto& [path, records] : kept.recorded_needs) {
+    for (const std::string& record : records) {
+      if (record.starts_with("calls ")) asked.insert({words(record).back(), ""});
+    }
+  }
   for (auto& [path, extract] : extracts) {
     const SymbolTable& table = machine.binaries().symbols(path);
     std::copy_if(

@@ -31,7 +31,8 @@ std::set<std::string> nvidia_files_in(const Machine& machine, const std::string&
     add_folder(place.folder, prefix);
   }
   for (const std::string& site : sites_under(machine, prefix)) {
-    for (const char* pattern : {"nvidia/*/*", "nvidia/*/bin/*", "torch/lib", "tensorrt_libs"}) {
+    for (const char* pattern :
+         {"nvidia/*/*", "nvidia/*/bin/*", "torch/lib", "tensorrt_libs", "cutensor/*"}) {
       for (const std::string& folder : folders_matching(machine, pattern, site)) {
         add_folder(folder, site);
       }

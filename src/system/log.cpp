@@ -1,6 +1,7 @@
 #define FMT_HEADER_ONLY
 #include "system/log.hpp"
 
+#include <atomic>
 #include <cstdio>
 #include <memory>
 
@@ -30,7 +31,10 @@ spdlog::level::level_enum to_spdlog(LogLevel level) {
   return spdlog_levels[static_cast<size_t>(level)];
 }
 
+constinit std::atomic<int> chosen_level{-1};
+
 spdlog::level::level_enum threshold() {
+  if (const int chosen = chosen_level; chosen >= 0) return to_spdlog(static_cast<LogLevel>(chosen));
   const std::string name = lower(trim(current_variable("CULOAD_LOG")));
   const auto level = spdlog::level::from_str(name);
   // spdlog takes a name that it does not know for "off".
@@ -93,3 +97,7 @@ void replace_log_sink(LogSink sink) {
 }
 
 }  // namespace cuload::impl
+
+void cuload::set_log_level(std::optional<LogLevel> level) noexcept {
+  impl::chosen_level = level ? static_cast<int>(std::min(*level, LogLevel::error)) : -1;
+}

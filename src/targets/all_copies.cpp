@@ -212,6 +212,9 @@ std::vector<FoundCopy> find_all_copies(const Machine& machine, const Target& tar
   FoundCopies searched;
   if (library != nullptr) {
     add(searched, wheel_places(machine, *library, sites_near(machine, target)));
+  } else if (fits_any(name, "libcu* libnv* cu*.dll nv*.dll")) {
+    // NVIDIA publishes more libraries than the tables know, some in a folder of their own.
+    add(searched, wheel_places_with(machine, {name}, sites_near(machine, target)));
   }
   for (const SearchStep step : own_search_steps()) {
     add(searched, step(machine, library != nullptr ? *library : runtime_library(),

@@ -9,6 +9,9 @@ namespace cuload::impl {
 /// recorded.
 Target binary_target(const Machine& machine, const std::string& path);
 
+/// Returns the titles of the libraries whose every real name the linker has kept in the program.
+Strings libraries_with_unknown_calls(const Machine& machine, const Resolution& resolution);
+
 /// Runs cuload's loader in the process that the system's loader has made of the file.
 Resolution resolve_inside(const Machine& machine, const std::string& path, Resolution linked,
                           NeedSet wanted);

@@ -1,4 +1,3 @@
-// TensorRT is searched for and checked, and has no bindings.
 #include "catalog/libraries.hpp"
 #include "catch.hpp"
 #include "stack.hpp"
@@ -26,4 +25,11 @@ TEST_CASE("TensorRT is found under TENSORRT_ROOT, and asked for its version") {
   CHECK(found["found_via"] == "TENSORRT_ROOT");
   CHECK(codes_of(report_for("tensorrt=10.5")) == "version-too-old");
   CHECK(codes_of(report_for("tensorrt=8")) == "wrong-major-version");
+}
+
+TEST_CASE("a major past the tables is named as the newest is") {
+  const Library& tensorrt = *find_library("tensorrt");
+  CHECK(file_names(tensorrt, {13}, 99) == Strings{"libnvinfer.so.99"});
+  CHECK(file_names(tensorrt, {13}, 99, windows_platform) == Strings{"nvinfer_99.dll"});
+  CHECK(file_names(tensorrt, {13}, 8).empty());
 }

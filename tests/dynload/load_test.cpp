@@ -182,6 +182,7 @@ TEST_CASE("a function that the release lacks is named with the file and its vers
   CHECK(error.finding().code == "symbol-missing");
   CHECK_SAYS(error.what(), stack.at("lib/libcudnn.so.9") +
                                " is version 9.10.2, which has no function cudnnFromTheFuture");
+  CHECK_SAYS(error.finding().fixes.front().summary, "cuDNN 9.12.0");
   CHECK_FALSE(cuload::has_function("cudnn", "cudnnFromTheFuture"));
   CHECK(CULOAD_HAS_FUNCTION("cudnn", cudnnCreate));
 }
@@ -264,4 +265,40 @@ TEST_CASE("a process that is out of file descriptors is told so, and loads once 
   CHECK_SAYS(failed.message, "too many open files to read /");
   CHECK_SAYS(report.findings.at(0).fixes.at(0).summary, "ulimit -n");
   CHECK(cuload::try_load("cudnn", "12"));
+}
+
+TEST_CASE("an added folder comes first, and the search goes on past it") {
+  const Stack stack;
+  stack.enter();
+  stack.put_cudnn("newer/lib", {9, 12, 0}, 12);
+  for (const char* name : {"CULOAD_CUDNN_DIR", "CULOAD_CUDART_DIR", "CULOAD_CURAND_DIR"}) {
+    unsetenv(name);
+  }
+  setenv("LD_LIBRARY_PATH", stack.at("lib").c_str(), 1);
+  cuload::add_directory("", stack.at("empty"));
+  cuload::add_directory("cudnn", stack.at("newer"));
+  CHECK(cuload::cudnnGetVersion() == 91200);
+  CHECK(cuload::try_load("cudnn").found_via == "add_directory");
+  CHECK(cuload::try_load("cudart", "12").path.starts_with(stack.at("lib")));
+
+  stack.copy("more/libcurand.so.10", build({"libcurand.so.10"}));
+  CHECK(cuload_add_directory(nullptr, stack.at("more").c_str()) == CULOAD_OK);
+  CHECK(cuload::try_load("curand", "12").path == stack.at("more/libcurand.so.10"));
+  CHECK(cuload_add_directory("cudnn", "") == CULOAD_INVALID);
+  CHECK(cuload_add_directory("cudnnn", "/opt") == CULOAD_INVALID);
+}
+
+TEST_CASE("the host's log level outranks CULOAD_LOG until it is taken back") {
+  const Stack stack;
+  stack.enter();
+  setenv("CULOAD_LOG", "off", 1);
+  std::string logged;
+  cuload::set_log_sink([&](cuload::LogLevel, std::string_view line) { logged += line; });
+  cuload::set_log_level(cuload::LogLevel::info);
+  REQUIRE(cuload::try_load("cudart", "12"));
+  CHECK(logged.starts_with("loaded cudart"));
+  CHECK(cuload_set_log_level(4) == CULOAD_INVALID);
+  CHECK(cuload_set_log_level(-1) == CULOAD_OK);
+  REQUIRE(cuload::try_load("nccl", "12"));
+  CHECK_OMITS(logged, "nccl");
 }

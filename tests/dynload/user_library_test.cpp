@@ -18,7 +18,20 @@ CULOAD_FUNCTION(sums, scale);
 CULOAD_FUNCTION_AS(sums, newer, int(const char*, int));
 }  // namespace sums
 
+cuload::Version read_packer_version(const char* (*version)()) {
+  return cuload::Version::parse(version()).value_or(cuload::Version{});
+}
+
+CULOAD_LIBRARY_WITH_VERSION(packer, "1.4", packer_version, read_packer_version, "libpacker.so.1");
+CULOAD_DROP_IN_FUNCTION(packer, int, pack, (int size), (size), -1);
+
 namespace {
+
+std::string packer(const std::string& version) {
+  return build({"libpacker.so.1", text(R"(const char* packer_version(void) {{ return "{}"; }}
+                                          int pack(int size) {{ return size / 2; }})",
+                                       version)});
+}
 
 std::string library(const std::string& soname, const Strings& needs = {}) {
   return build(
@@ -75,4 +88,38 @@ TEST_CASE("a plug-in's libraries of NVIDIA's are found by cuload, where the syst
   cuload::set_directory("sums", stack.at("plugins"));
   CHECK(sums::scale(2, 2) == 4);
   CHECK(has_soname_mapped("libcublas.so.12"));
+}
+
+TEST_CASE("a user's library is found in whichever wheel holds it") {
+  const Stack stack;
+  stack.enter();
+  const std::string site = "venv/lib/python3.11/site-packages/";
+  const std::string folder = GENERATE("sums/lib", "suite/lib64", "sums_libs", "nvidia/cu13/lib");
+  stack.copy(site + folder + "/libsums.so.2", library("libsums.so.2"));
+  stack.write(site + "sums-2.0.dist-info/METADATA", "Name: sums\n");
+  const Ran ran = run({built("bin/own_library")}, {{"VIRTUAL_ENV", stack.at("venv")}});
+  CHECK(ran.output == stack.at(site + folder + "/libsums.so.2"));
+}
+
+TEST_CASE("a user's real name fails with its own value, and tries again once a folder is added") {
+  const Stack stack;
+  stack.enter();
+  stack.copy("own/libpacker.so.1", packer("1.6.2"));
+  CHECK(pack(8) == -1);
+  const auto failure = cuload::drop_in_failure("packer");
+  CHECK((failure && failure->finding.code == "library-not-installed"));
+  cuload::add_directory("packer", stack.at("own"));
+  CHECK(pack(8) == 4);
+  CHECK(cuload::try_load("packer").version.str() == "1.6.2");
+}
+
+TEST_CASE("a user's library that is too old is refused, with both versions") {
+  const Stack stack;
+  stack.enter();
+  stack.copy("own/libpacker.so.1", packer("1.3.9"));
+  cuload::set_directory("packer", stack.at("own"));
+  const cuload::LoadResult old = cuload::try_load("packer");
+  CHECK(old.finding.code == "version-too-old");
+  CHECK_SAYS(old.message, "libpacker.so.1 is version 1.3.9, but 1.4 or a later 1.x is needed");
+  CHECK(pack(8) == -1);
 }

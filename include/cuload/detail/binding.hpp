@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <cuload/detail/attributes.hpp>
+#include <cuload/detail/record.hpp>
 #include <cuload/version.hpp>
 
 // Unoptimised, std::atomic's functions would be exported by the host, and they are slow to compile
@@ -19,12 +20,21 @@
 
 namespace cuload::detail {
 
+/// What the user says of a library of their own.
+struct OwnLibrary {
+  const char* const* files;  ///< Null ends the list.
+  const char* least_version = "";
+  const char* version_function = nullptr;
+  Version (*read_version)(void* function) = nullptr;
+};
+
 /// One library that a target was built for, with the versions that its headers state.
 struct Binding {
   const char* library;
   Version cuda;
   Version version;
-  const char* const* files = nullptr;  ///< Of a library of the user's own; null ends the list.
+  bool is_optional = false;
+  const OwnLibrary* own = nullptr;
 };
 
 /// Tells `try_load` and `check` of a binding. It only joins a list: nothing is read or loaded.
@@ -65,7 +75,10 @@ CULOAD_HIDDEN inline Result call(Arguments... arguments) {
 #define CULOAD_BIND(library, Result, function, parameters, arguments) \
   CULOAD_HIDDEN inline Result function parameters {                   \
     struct CuloadSymbol {                                             \
-      static const char* name() { return #function; }                 \
+      static const char* name() {                                     \
+        CULOAD_MARKED_NAME(cuload_name, #library, #function);         \
+        return cuload_name;                                           \
+      }                                                               \
       static const ::cuload::detail::Binding& binding() {             \
         return ::cuload::detail::library##_binding;                   \
       }                                                               \

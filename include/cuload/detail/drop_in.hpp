@@ -110,15 +110,14 @@ struct CULOAD_HIDDEN Words {
 #endif
 
 // Defines the C function as one jump through its slot. `first` is empty, or is given the first
-// call's result. What follows it is the result where the function cannot be reached. The name is an
-// array, which a linker can drop, unlike a literal.
+// call's result. What follows it is the result where the function cannot be reached.
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are parts of a declaration.
 #define CULOAD_FORWARD(library, Result, function, parameters, arguments, reach, first, ...) \
   CULOAD_ONCE static Result cuload_bind_##function parameters;                              \
   static CULOAD_SLOT(decltype(&cuload_bind_##function))                                     \
       cuload_slot_##function{&cuload_bind_##function};                                      \
   static Result cuload_bind_##function parameters {                                         \
-    static const char cuload_name[] = #function;                                            \
+    CULOAD_MARKED_NAME(cuload_name, #library, #function);                                   \
     const auto cuload_reached =                                                             \
         ::cuload::detail::reach(::cuload::detail::library##_drop_in, cuload_name);          \
     if (cuload_reached.address == nullptr) return __VA_ARGS__;                              \
@@ -135,6 +134,10 @@ struct CULOAD_HIDDEN Words {
   CULOAD_FORWARD(library, Result, function, parameters, arguments, reach, ,                   \
                  ::cuload::detail::failed_result<::cuload::detail::library##_status, Result>( \
                      cuload_reached.status))
+
+// Nothing calls this, so its mark shows that the linker has kept the unused names too.
+#define CULOAD_DROP_IN_UNCALLED(library) \
+  CULOAD_DROP_IN(library, void, cuload_uncalled_##library, (), ())
 
 #define CULOAD_DROP_IN_STATUS(library, Result, function, parameters, arguments)              \
   CULOAD_FORWARD(library, Result, function, parameters, arguments, reach,                    \

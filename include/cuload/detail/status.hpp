@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cuload/detail/attributes.hpp>
+#include <string_view>
 
 namespace cuload::detail {
 
@@ -27,6 +28,9 @@ CULOAD_STATUS_OF("nvjpeg", NVJPEG_STATUS_SUCCESS)
 CULOAD_STATUS_OF("cufile", CU_FILE_SUCCESS)
 CULOAD_STATUS_OF("nccl", ncclSuccess)
 CULOAD_STATUS_OF("nvml", NVML_SUCCESS)
+CULOAD_STATUS_OF("cutensor", CUTENSOR_STATUS_SUCCESS)
+CULOAD_STATUS_OF("cudss", CUDSS_STATUS_SUCCESS)
+CULOAD_STATUS_OF("npp", NPP_NO_ERROR)
 #undef CULOAD_STATUS_OF
 
 [[noreturn]] CULOAD_SAME_ABI void raise_status(const char* library, int status, const char* call,
@@ -35,7 +39,9 @@ CULOAD_STATUS_OF("nvml", NVML_SUCCESS)
 template <class Status>
 CULOAD_HIDDEN auto check_status(Status status, const char* call, const char* file, int line)
     -> decltype(void(static_cast<int>(status))) {
-  if (static_cast<int>(status) != 0) {
+  // NPP's positive statuses are warnings.
+  if (static_cast<int>(status) < 0 ||
+      (static_cast<int>(status) > 0 && std::string_view(library_of(status)) != "npp")) {
     raise_status(library_of(status), static_cast<int>(status), call, file, line);
   }
 }

@@ -30,6 +30,7 @@ struct WantedLibrary {
   [[nodiscard]] bool is_named(std::string_view name) const {
     return fits_any(name, join(sonames, " "));
   }
+  bool is_for_newest = false;  ///< The need's version is only a bound, which may not be enough.
 };
 
 WantedLibrary wanted_for(const Context& context, const Problem& problem);

@@ -50,13 +50,16 @@ Plans restoring(const Context& context, const Fault& fault, const WantedLibrary&
 /// The files are whole, and the release is wrong.
 Plans replacing(const Context& context, const Fault& fault, WantedLibrary wanted) {
   if (!is_installable(wanted)) {
+    if (fault.kind == FaultKind::too_old && wanted.need.library != nullptr) {
+      return {newer_driver_fix(context, {})};
+    }
     return {advice(text("Replace {} with a build that fits.", fault.file))};
   }
-  wanted.need.version = std::max(wanted.need.version, fault.least_version);
-  if (fault.kind == FaultKind::too_old && !fault.least_version.known()) {
-    const Version now = version_of(context.machine, fault.file);
-    if (now.minor >= 0) wanted.need.version = {now.major, now.minor + 1};
+  if (fault.kind == FaultKind::too_old) {
+    return {newer_release_fix(context, wanted, fault.file, version_of(context.machine, fault.file),
+                              fault.least_version)};
   }
+  wanted.need.version = std::max(wanted.need.version, fault.least_version);
   return {install_fix(context, {wanted}, fault.file)};
 }
 

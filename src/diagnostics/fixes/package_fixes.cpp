@@ -103,7 +103,8 @@ std::string version_range(const Context& context, const WantedLibrary& wanted) {
 }
 
 bool needs_range(const WantedLibrary& wanted) {
-  return wanted.need.library->role == Role::addon || wanted.need.version.minor > 0;
+  return wanted.need.library->role == Role::addon ||
+         wanted.need.version > Version{wanted.need.version.major};
 }
 
 std::string wheel_name(const WantedLibrary& wanted) {
@@ -178,7 +179,7 @@ std::string folder_after_install(const Context& context, const Destination& into
   if (into.kind == Kind::wheels) {
     const std::string& site = into.folder.empty() ? into.home : into.folder;
     if (!library.packages.site_folder.empty()) {
-      return path_in(site, library.packages.site_folder);
+      return path_in(site, site_folder_of(library, platform, std::to_string(wanted.cuda.major)));
     }
     const bool merged =
         library.role == Role::toolkit && wanted.cuda.major >= first_merged_wheel_cuda;
@@ -274,7 +275,11 @@ Plan install_fix(const Context& context, const std::vector<WantedLibrary>& libra
   const Version cuda = libraries.front().cuda;
   const Destination into =
       sparing_others(context, choose_destination(context, replacing, cuda), libraries);
-  const std::string what = libraries.size() > 1 ? "them" : describe(libraries.front().need, cuda);
+  const Need& need = libraries.front().need;
+  std::string what = libraries.size() > 1 ? "them" : describe(need, cuda);
+  if (libraries.front().is_for_newest) {
+    what = "the newest release of " + describe({need.library, {need.version.major}}, cuda);
+  }
   if (any_where(libraries,
                 [&](const WantedLibrary& each) { return !is_packaged(machine, into, each); })) {
     return root_plan(
@@ -318,6 +323,27 @@ Plan install_fix(const Context& context, const std::vector<WantedLibrary>& libra
             replacing_packages(install, overlapping)};
   append(plan.actions, afterwards.actions);
   return plan;
+}
+
+Plan newer_release_fix(const Context& context, WantedLibrary wanted, const std::string& file,
+                       Version now, Version least) {
+  const Library& library = *wanted.need.library;
+  if (!least.known() && library.role == Role::toolkit && wanted.cuda.known()) {
+    wanted.cuda = std::max(wanted.cuda, last_release_of(wanted.cuda.major));
+    if (&library == &runtime_library() && wanted.cuda > now) least = wanted.cuda;
+  }
+  if (least.known() || now.minor < 0) {
+    wanted.need.version = std::max(wanted.need.version, least);
+    return install_fix(context, {wanted}, file);
+  }
+  // Which release brought the function is not known. The range only makes the manager move, and it
+  // takes the newest.
+  const bool moves_by_patch =
+      library.role == Role::toolkit && now.patch >= 0 && now.major != wanted.cuda.major;
+  wanted.need.version = moves_by_patch ? Version{now.major, now.minor, now.patch + 1}
+                                       : Version{now.major, now.minor + 1};
+  wanted.is_for_newest = true;
+  return install_fix(context, {wanted}, file);
 }
 
 Plan installing(const Context& context, std::string summary, std::vector<PackageSpec> packages) {

@@ -14,6 +14,10 @@ namespace cuload::impl {
 Plan install_fix(const Context& context, const std::vector<WantedLibrary>& libraries,
                  const std::string& replacing = "");
 
+/// Replaces `file`, of release `now`, which lacks something that `least` has, if that is known.
+Plan newer_release_fix(const Context& context, WantedLibrary wanted, const std::string& file,
+                       Version now, Version least);
+
 /// Replaces the copy that was found with release `least` or a newer one.
 Plan upgrade_fix(const Context& context, const Resolved& resolved, Version least);
 
