@@ -293,8 +293,9 @@ SearchFolders prefix_places(const Machine& machine, const std::string& prefix,
 }
 
 SearchFolders wheel_places(const Machine& machine, const Library& library, const Strings& sites) {
-  if (!library.declared_files.empty())
+  if (!library.declared_files.empty()) {
     return wheel_places_with(machine, file_names(library, {}), sites);
+  }
   const PackageNames& packages = library.packages;
   Strings patterns = words(site_folder_of(library, machine.platform(), "1*"));
   if (!packages.wheel_folder.empty()) {

@@ -16,9 +16,11 @@
 
 // Defines `name`, the text of a function's name, as the end of its mark. The mark is an array: a
 // literal could not be dropped alone, and the linker would merge the bare name into it.
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are a name and literals.
 #define CULOAD_MARKED_NAME(name, library, function)                            \
   static const char name##_mark[] = CULOAD_MARK "calls " library " " function; \
   const char* const name = name##_mark + (sizeof name##_mark - sizeof function)
+// NOLINTEND(bugprone-macro-parentheses)
 
 #if defined(_MSC_VER)
 #pragma section(".cuload", read)
