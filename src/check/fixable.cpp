@@ -48,7 +48,13 @@ OwnEnvironment own_environment(const Machine& machine) {
     environment = {{prefix}, "", path_in(files.real_path(prefix), ".cuload")};
   } else if (!sites.empty() && !is_externally_managed(machine, python)) {
     // The prefix of such a Python may be all of /usr/local.
-    environment.own = path_in(files.real_path(parent_of(sites.front())), ".cuload");
+    const auto beside = [&](const std::string& site) {
+      return path_in(files.real_path(parent_of(site)), ".cuload");
+    };
+    // The user's site comes first, and may have been made since the last run.
+    const std::string* used =
+        first_where(sites, [&](const std::string& each) { return files.exists(beside(each)); });
+    environment.own = beside(used != nullptr ? *used : sites.front());
     environment.roots = {environment.own};
     for (const std::string& site : sites) {
       add_once(environment.roots, site);
@@ -56,8 +62,13 @@ OwnEnvironment own_environment(const Machine& machine) {
                path_in(prefix_of_site(machine, site), machine.is_windows() ? "Scripts" : "bin"));
     }
   }
-  const std::string* site =
-      first_where(sites, [&](const std::string& each) { return environment.holds(machine, each); });
+  // Every Python of that version reads the user's site.
+  Machine without_user = machine;
+  without_user.variables.all["PYTHONNOUSERSITE"] = "1";
+  const Strings its_own = active_sites(without_user);
+  const std::string* site = first_where(sites, [&](const std::string& each) {
+    return environment.holds(machine, each) && contains(its_own, each);
+  });
   if (site != nullptr) environment.site = *site;
   return environment;
 }

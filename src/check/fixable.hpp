@@ -8,7 +8,7 @@ namespace cuload::impl {
 /// The one environment that `run_check fix` may change.
 struct OwnEnvironment {
   Strings roots{};     ///< All that is changed lies in these folders, but for a project's files.
-  std::string site{};  ///< Where its wheels go. Empty if it has no Python.
+  std::string site{};  ///< Where its wheels go. Empty if it has no Python, or only the user's site.
   std::string own{};   ///< cuload's folder there, for links and the journal.
 
   [[nodiscard]] bool holds(const Machine& machine, const std::string& path) const;

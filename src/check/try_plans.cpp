@@ -1,6 +1,7 @@
 #include "check/try_plans.hpp"
 
 #include "diagnostics/run_rules.hpp"
+#include "plan/managers/project_file.hpp"
 #include "support/lists.hpp"
 #include "targets/packages/distribution.hpp"
 #include "targets/packages/framework_target.hpp"
@@ -33,7 +34,8 @@ std::string broken_requirement(const Machine& before, const Machine& after) {
       return false;
     }
     const auto holder = installed_wheel(after, each.holder.name);
-    return holder && !holder->listed && installed_wheel(before, each.wanted.name);
+    return holder && !holder->listed && !is_project(before, *holder) &&
+           installed_wheel(before, each.wanted.name);
   });
   return pin ? text("{} {} requires {}{}.", pin->holder.name, pin->holder.version, pin->wanted.name,
                     pin->wanted.specifier)
@@ -69,7 +71,11 @@ void drop_unsound_plans(const Machine& machine, int gpus, Diagnoses& diagnoses) 
       });
       plan.is_spare = plan.is_spare && !needs_spare;
       needs_spare = !own.empty() && !plan.is_spare;
-      if (own.empty()) sound.push_back(std::move(plan));
+      if (own.empty()) {
+        const auto fitted = machine.files.if_recorded(
+            [&] { return std::optional(fitted_to_project(machine, plan)); });
+        sound.push_back(fitted.value_or(plan));
+      }
       if (flaw.empty()) flaw = own;
     }
     if (sound.empty() && !flaw.empty()) {

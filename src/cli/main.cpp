@@ -69,6 +69,8 @@ int run(const Strings& arguments) {
       return dispatch(knowing);
     });
   };
+  // A second attempt would start beside a first that has changed files.
+  if (options.command == Command::fix && !options.dry_run) return attempt({});
   return run_watched(
       attempt, std::clamp(options.request.timeout, shortest_wait_for_file, longest_wait_for_file));
 }

@@ -10,6 +10,8 @@
 #include "support/native_path.hpp"
 #include "support/paths.hpp"
 #include "system/foreground.hpp"
+#include "targets/packages/distribution.hpp"
+#include "targets/packages/pins.hpp"
 #include "targets/packages/specifiers.hpp"
 
 namespace cuload::impl {
@@ -26,6 +28,12 @@ int run_manager(const Machine& machine, const Run& run, std::string* output = nu
   // A manager takes the activated environment for its own, and another may have been named.
   const std::string prefix = parent_of(parent_of(active_python(machine)));
   if (machine.files.is_file(path_in(prefix, "pyvenv.cfg"))) variables["VIRTUAL_ENV"] = prefix;
+  // pip must not write outside what the journal holds, nor replace a package of the user's site.
+  for (const char* name : {"PIP_TARGET", "PIP_PREFIX", "PIP_ROOT"}) variables.erase(name);
+  if (own_environment(machine).roots.size() == 1 && contains(run.words, "-m")) {
+    variables["PYTHONNOUSERSITE"] = "1";
+    variables["PIP_USER"] = "0";
+  }
   return run_in_foreground(command, variables, output);
 }
 
@@ -41,6 +49,18 @@ Strings real_paths(const Machine& machine, Strings paths) {
                : path_in(machine.files.real_path(parent_of(path)), file_name(path));
   }
   return paths;
+}
+
+/// A venv may be its project's folder too, and then holds the user's own work.
+Strings saved_folders(const Machine& machine, const OwnEnvironment& environment) {
+  const std::string& prefix = environment.roots.front();
+  if (!machine.files.is_file(path_in(prefix, "pyvenv.cfg")))
+    return real_paths(machine, environment.roots);
+  Strings folders =
+      words(machine.is_windows() ? "Lib Library Scripts Include" : "lib lib64 bin include");
+  append(folders, words("share etc .cuload"));
+  for (std::string& each : folders) each = path_in(prefix, each);
+  return without_repeats(real_paths(machine, folders));
 }
 
 /// Returns the files that are edited in place, by cuload or by one of the environment's managers.
@@ -88,6 +108,10 @@ std::string try_resolving(const Plan& plan, const Diagnosis& fault, const Scenar
     }
     for (PackageSpec package : manager.read_dry_run(output)) {
       package.name = normal_name(package.name);
+      if (package.version.empty() && installed_wheel(after, package.name) &&
+          !required_by(machine, install.packages.front().name).contains(package.name)) {
+        return text("{} would remove {}", manager.name, package.name);
+      }
       if (!any_where(after.packages.listed(), [&](const Package& each) {
             return each.name == package.name && each.version == package.version;
           })) {
@@ -102,13 +126,14 @@ std::string try_resolving(const Plan& plan, const Diagnosis& fault, const Scenar
 JournalEntry begin_entry(const Machine& machine, const OwnEnvironment& environment, int run,
                          const std::string& summary) {
   return JournalEntry::begin(journal_of(environment), run, summary,
-                             real_paths(machine, environment.roots),
+                             saved_folders(machine, environment),
                              edited_files(machine, environment));
 }
 
 std::vector<JournalEntry> entries_in(const Machine& machine, const OwnEnvironment& environment) {
   if (environment.roots.empty()) return {};
   Strings allowed = real_paths(machine, environment.roots);
+  append(allowed, saved_folders(machine, environment));
   append(allowed, edited_files(machine, environment));
   return JournalEntry::all_in(journal_of(environment), allowed);
 }

@@ -56,10 +56,10 @@ Node node_from(const std::string* fields) {
 }  // namespace
 
 std::map<std::string, Node> JournalEntry::scan() const {
-  // Python makes its caches anew. A conda's base holds the other environments and its downloads.
+  // Python makes its caches anew. conda keeps other environments, downloads and programs' data.
   const auto is_left_out = [&](const std::string& path) {
     return fits_any(last_name(path), "__pycache__ .cuload-lock") || path == parent_of(folder) ||
-           (fits_any(last_name(path), "envs pkgs") && contains(roots_, parent_of(path)));
+           (fits_any(last_name(path), "envs pkgs var") && contains(roots_, parent_of(path)));
   };
   std::map<std::string, Node> nodes;
   for (Strings open = roots_; !open.empty();) {
@@ -217,6 +217,7 @@ Strings JournalEntry::put_back() {
     for (const auto& [path, node] : scan()) paths_[path].after = node;
   }
   std::map<std::string, std::string> left;
+  size_t lost = 0;
   std::error_code error;
   for (auto each = paths_.rbegin(); each != paths_.rend(); ++each) {
     const auto& [path, saved] = *each;
@@ -224,7 +225,8 @@ Strings JournalEntry::put_back() {
     if (is_unchanged(now, saved.before)) continue;
     if (saved.copy >= 0 &&
         !is_unchanged(read_node(path_in(folder, std::to_string(saved.copy))), saved.before)) {
-      left[path] = "its saved copy was overwritten too";
+      left[path] = "it was written to in place, and so was its saved copy";
+      ++lost;
     } else if (now.kind == NodeKind::folder) {
       // It stays if it has got files of somebody else's.
       fs::remove_all(as_native(path_in(path, "__pycache__")), error);
@@ -243,7 +245,7 @@ Strings JournalEntry::put_back() {
   }
   Strings lines;
   for (const auto& [path, reason] : left) lines.push_back(text("{}: {}", path, reason));
-  if (lines.empty()) discard();
+  if (lines.size() == lost) discard();
   return lines;
 }
 
@@ -261,7 +263,8 @@ Strings JournalEntry::earlier_packages() const {
   for (const auto& [path, saved] : paths_) {
     if (fits_pattern(path, "*.dist-info/RECORD") && saved.before.kind == NodeKind::file &&
         !is_unchanged(saved.before, saved.after)) {
-      records.push_back(replace_all(file_name(parent_of(path)), ".dist-info", ""));
+      records.push_back(
+          replace_all(replace_all(file_name(parent_of(path)), ".dist-info", ""), "-", "=="));
     }
   }
   return records;

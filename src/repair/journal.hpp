@@ -1,6 +1,5 @@
-// What `run_check fix` can put back. It saves an environment's files as hard links, which takes no
-// space and no time to speak of, and so puts them back with no network and no package manager.
-// docs/fix.md describes the format.
+// What `run_check fix` can put back. It saves an environment's files as hard links, which is quick,
+// and so puts them back with no network and no package manager. docs/fix.md describes the format.
 #pragma once
 
 #include <map>
@@ -30,13 +29,13 @@ class JournalEntry {
   /// Returns the files that someone else has changed since it was closed.
   [[nodiscard]] Strings changed_since() const;
 
-  /// Returns the files that could not be put back, each with the reason. If there are none, the
-  /// entry is gone.
+  /// Returns the files that could not be put back, each with the reason. The entry is gone unless
+  /// another try might put back more.
   Strings put_back();
 
   void discard() const;
 
-  /// Returns the records of the packages that it replaced or removed: "torch-2.8.0".
+  /// Returns the packages that it replaced or removed: "torch==2.8.0".
   [[nodiscard]] Strings earlier_packages() const;
 
   std::string folder;

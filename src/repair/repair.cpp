@@ -78,11 +78,13 @@ bool put_back(JournalEntry& entry, const Dialogue& dialogue) {
   if (left.empty()) return true;
   std::string lines = "These could not be put back:\n";
   for (const std::string& each : left) lines += text("  {}\n", printable(each));
-  const Strings packages = entry.earlier_packages();
-  dialogue.tell(lines + text("Once the reason is mended, run_check fix --undo finishes it.{}\n",
-                             packages.empty() ? ""
-                                              : text(" Or install these again: {}.",
-                                                     printable(join(packages, ", ")))));
+  if (read_node(entry.folder).kind == NodeKind::folder) {
+    lines += "Once the reason is mended, run_check fix --undo finishes it.\n";
+  }
+  if (const Strings packages = entry.earlier_packages(); !packages.empty()) {
+    lines += text("To go back by hand, install: {}.\n", printable(join(packages, ", ")));
+  }
+  dialogue.tell(lines);
   return false;
 }
 

@@ -49,10 +49,11 @@ class FixTest(MachineTest):
     def publish(self, name="kernels", needs=(), init=LOADS, requires=(), version="1.0"):
         info = f"{name}-{version}.dist-info"
         demands = "".join(f"Requires-Dist: {each}\n" for each in requires)
+        about = f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n{demands}"
         files = {
             f"{name}/__init__.py": init,
             f"{name}/libkernels.so": build("libkernels.so", gpu_code("sm_80"), needs).read_bytes(),
-            f"{info}/METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n{demands}",
+            f"{info}/METADATA": about,
             f"{info}/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: false\nTag: py3-none-any\n",
         }
         files[f"{info}/RECORD"] = "".join(f"{path},,\n" for path in [*files, f"{info}/RECORD"])
@@ -175,6 +176,21 @@ class Curing(FixTest):
         self.assertEqual(self.run_check("fix", "--undo", "--yes").exit_code, 0)
         self.assertTrue((self.site / "later.py").exists())
 
+    def test_undo_spares_the_users_work_in_a_venv_that_is_their_project(self):
+        log = self.prefix / "train.log"
+        log.write_text("a")
+        self.publish(init=f"open({str(log)!r}, 'a').write('b')\nopen({str(log)!r} + '2', 'w')\n")
+        self.binary.unlink()
+        self.assertEqual(self.run_check("fix", "--yes").exit_code, 0)
+        self.assertEqual(self.run_check("fix", "--undo", "--yes").exit_code, 0)
+        self.assertEqual((log.read_text(), (self.prefix / "train.log2").exists()), ("ab", True))
+
+    def test_pip_is_not_led_out_of_the_environment(self):
+        self.variables["PIP_TARGET"] = self.scratch / "elsewhere"
+        self.binary.unlink()
+        self.assertEqual(self.run_check("fix", "--yes").exit_code, 0)
+        self.assertFalse((self.scratch / "elsewhere").exists())
+
     def test_the_journal_of_a_copy_does_not_reach_the_original(self):
         self.binary.unlink()
         self.run_check("fix", "--yes")
@@ -279,7 +295,8 @@ class Lasting(FixTest):
         script += "sys.prefix, os.environ['LD_LIBRARY_PATH'], os.getenv('CULOAD_STARTED_AGAIN')]))"
         ran = self.run_python("-I", "-", "", "a b", input=script, env={"LD_LIBRARY_PATH": "/own"})
         self.assertEqual(
-            json.loads(ran.stdout), [["-", "", "a b"], 1, str(self.prefix), f"{self.folder}:/own", None]
+            json.loads(ran.stdout),
+            [["-", "", "a b"], 1, str(self.prefix), f"{self.folder}:/own", None],
         )
 
         self.run_check("fix", "--undo", "--yes")

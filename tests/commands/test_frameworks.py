@@ -217,7 +217,9 @@ class Torch(FrameworkTest):
         (finding,) = self.box.check(*on("8.6", "470")).findings
         self.assertEqual(finding["code"], "driver-too-old")
         install, remove, again = finding["fixes"][0]["command"].split(" && ")
-        self.assertEqual(install, f"{PIP} install torch==2.6.0+cu118 --index-url {TORCH_INDEX}/cu118")
+        self.assertEqual(
+            install, f"{PIP} install torch==2.6.0+cu118 --index-url {TORCH_INDEX}/cu118"
+        )
         self.assertIn("nvidia-nccl-cu12 nvidia-nccl-cu11", remove)
         self.assertEqual(again, install)
 

@@ -39,6 +39,15 @@ class Moves(PlanTest):
         self.box.environment["CULOAD_TORCH_INDEX"] = "https://mirror.example/torch/"
         self.assertTrue(self.steps(*RTX_5090)[0].endswith(" https://mirror.example/torch/cu128"))
 
+    def test_a_mirror_may_be_a_folder(self):
+        self.box.environment["CULOAD_TORCH_INDEX"] = "/srv/wheels"
+        self.assertTrue(self.steps(*RTX_5090)[0].endswith(" /srv/wheels/cu128"))
+
+    def test_a_wheel_of_the_old_cuda_stays_if_another_package_requires_it(self):
+        self.assertIn("nvidia-cublas-cu12", self.steps(*on("7.5", "470"))[1])
+        like.record(self.box, "trees", "1.0", requires=["nvidia-cublas-cu12"])
+        self.assertNotIn("nvidia-cublas-cu12", self.steps(*on("7.5", "470"))[1])
+
     def test_a_build_that_would_break_numpy_gives_way(self):
         like.put_torch(self.box, "2.2.2", cuda=None)
         self.assertIn("torch==2.2.2+", self.steps()[0])
@@ -56,7 +65,9 @@ class Moves(PlanTest):
         self.put("acme", source=calling(SET_DEVICE))
         vcs = {"vcs": "git", "commit_id": "abc"}
         self.give_origin("acme-1.0", url="https://token@git.example/a.git", vcs_info=vcs)
-        self.assertTrue(self.steps()[0].endswith(" 'acme @ git+https://token@git.example/a.git@abc'"))
+        self.assertTrue(
+            self.steps()[0].endswith(" 'acme @ git+https://token@git.example/a.git@abc'")
+        )
         self.assertNotIn("token", self.box.run("snapshot", "-o", "-").output)
 
     def test_every_overwritten_wheel_comes_back(self):
@@ -100,6 +111,66 @@ class Managers(PlanTest):
         self.assertEqual(add, f"uv add --project /app torch==2.7.1+cu128 {index}")
         self.assertEqual(sync, "uv sync --project /app --inexact")
 
+    def put_uv_project(self, manifest):
+        self.put_project("/app/.venv", {"uv.lock": "", "pyproject.toml": manifest})
+
+    def test_a_uv_project_with_its_environment_elsewhere(self):
+        self.put_project("/opt/ml", {})
+        self.box.write("/uv.lock", "")
+        self.assertNotIn("uv sync", self.steps(*RTX_5090)[-1])
+        self.box.environment["UV_PROJECT_ENVIRONMENT"] = "/opt/ml"
+        sync = "env UV_PROJECT_ENVIRONMENT=/opt/ml uv sync --project / --inexact"
+        self.assertEqual(self.steps(*RTX_5090)[-1], sync)
+
+    def test_the_group_that_names_a_package_is_changed(self):
+        for manifest, for_add, for_sync in [
+            ('[project]\ndependencies = ["torch", "platformdirs"]', "/app torch", "/app --inexact"),
+            (
+                '[project.optional-dependencies]\ngpu = ["torch>=2"]',
+                "--optional gpu",
+                "--extra gpu",
+            ),
+            (
+                '[dependency-groups]\nml = [\n  "numpy>=1",\n  "Torch",\n]',
+                "--group ml",
+                "--group ml",
+            ),
+        ]:
+            self.put_uv_project(manifest)
+            _, add, sync = self.steps(*RTX_5090)
+            self.assertIn(for_add, add)
+            self.assertIn(for_sync, sync)
+
+    def test_what_no_command_would_keep_is_left_to_the_user(self):
+        for manifest, reason in [
+            ('[tool.uv.sources]\ntorch = [\n  { index = "a", marker = "x" },\n]', "each platform"),
+            ('[project.optional-dependencies]\ncpu = ["torch"]\ngpu = ["torch"]', "several groups"),
+            ('[tool.uv.workspace]\nmembers = ["a"]', "a member"),
+        ]:
+            self.put_uv_project(manifest)
+            fix = self.fix(*RTX_5090)
+            self.assertIsNone(fix["command"])
+            self.assertRegex(fix["summary"], f"{reason}.*ask for torch==2.7.1.cu128 from {CU128}")
+
+    def test_the_projects_own_package_does_not_hold_the_framework(self):
+        self.put_uv_project('[project]\nname = "my-app"\ndependencies = ["torch<2.7"]')
+        like.record(self.box, "my_app", "1.0", requires=["torch<2.7"])
+        self.give_origin("my_app-1.0", url="file:///app", dir_info={"editable": True})
+        self.assertIn("uv add --project /app torch==2.7.1+cu128 --frozen", self.steps(*RTX_5090)[1])
+
+    def test_a_password_stays_out_of_a_projects_file(self):
+        self.put_uv_project("")
+        self.box.environment["CULOAD_TORCH_INDEX"] = "https://me:secret@mirror.example/torch"
+        command = self.fix(*RTX_5090)["command"]
+        self.assertIn("https://mirror.example/torch/cu128", command)
+        self.assertNotIn("secret", command)
+
+    def test_poetry_out_of_sight_of_its_project(self):
+        self.put_project("/home/a/.cache/pypoetry/virtualenvs/app-x-py3.11", {})
+        fix = self.fix(*RTX_5090)
+        self.assertIsNone(fix["command"])
+        self.assertIn("in its project's folder", fix["summary"])
+
     def test_poetry(self):
         self.put_project("/app/.venv", {"poetry.lock": ""})
         self.assertEqual(
@@ -125,7 +196,9 @@ class Managers(PlanTest):
             self.assertIn(f" add -p /app {option} gpu ", self.steps(*RTX_5090)[-1])
 
     def test_pixi(self):
-        self.put_project("/app/.pixi/envs/default", {"pixi.toml": '[pypi-dependencies]\ntorch = "*"'})
+        self.put_project(
+            "/app/.pixi/envs/default", {"pixi.toml": '[pypi-dependencies]\ntorch = "*"'}
+        )
         remove, entry, install = self.steps(*RTX_5090)
         self.assertEqual(remove, "pixi remove --manifest-path /app --pypi --frozen torch")
         self.assertIn("'[pypi-dependencies.torch]'", entry)
@@ -144,3 +217,12 @@ class Managers(PlanTest):
                 "'pytorch=2.6.0=*cuda*' cuda-version=12.9"
             ],
         )
+
+    def test_conda_keeps_its_cuda_major_for_a_new_gpu(self):
+        self.box.environment = {}
+        self.box.put_conda("/opt/conda/envs/ml")
+        self.box.write("/opt/conda/envs/ml/conda-meta/cuda-version-12.4-h0_3.json", "{}")
+        like.put_wheels(self.box)
+        like.put_torch(self.box)
+        self.box.write(f"{self.box.site}/torch-2.6.0.dist-info/INSTALLER", "conda")
+        self.assertIn("'pytorch=2.6.0=*cuda129*' cuda-version=12.9", self.steps(*RTX_5090)[0])

@@ -12,7 +12,7 @@ class Explain(InEnvironment):
                 answer = cuload.explain(error)
             assert answer.shown_here and answer.log.files == ["libnvinfer.so.5"], dict(answer)
             assert answer.cause == answer.report.findings[0].code
-            assert "libnvinfer.so.5" in answer.report.findings[0].summary
+            assert "TensorRT 5" in answer.report.findings[0].summary
         """)
         self.assertIn("The log says: OSError: libnvinfer.so.5", ran.stdout)
 

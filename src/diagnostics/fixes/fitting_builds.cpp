@@ -104,7 +104,8 @@ std::vector<PublishedBuild> fitting_builds(std::string_view framework, const Bui
 
 std::string index_at(const Machine& machine, std::string_view index) {
   for (const auto& [variable, makers] : mirrors) {
-    const std::string mirror(trim(machine.variables.get(variable), " \t\r\n/"));
+    std::string mirror(trim(machine.variables.get(variable), " \t\r\n"));
+    mirror.erase(mirror.find_last_not_of('/') + 1);
     if (!mirror.empty() && index.starts_with(makers)) {
       return text("{}{}", mirror, index.substr(makers.size()));
     }

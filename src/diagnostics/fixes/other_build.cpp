@@ -6,6 +6,7 @@
 #include "catalog/releases.hpp"
 #include "diagnostics/fixes/fitting_builds.hpp"
 #include "diagnostics/fixes/wheels.hpp"
+#include "plan/managers/project_file.hpp"
 #include "support/lists.hpp"
 #include "targets/packages/requirements.hpp"
 #include "targets/packages/specifiers.hpp"
@@ -82,9 +83,11 @@ class Replacement {
                         build.index.empty() == came_from_index);
     };
     std::vector<std::pair<decltype(distance({})), size_t>> order;
+    order.reserve(builds.size());
     for (size_t at = 0; at < builds.size(); ++at) order.emplace_back(distance(builds[at]), at);
     std::sort(order.begin(), order.end());
     std::vector<PublishedBuild> nearest;
+    nearest.reserve(order.size());
     for (const auto& each : order) nearest.push_back(builds[each.second]);
     return nearest;
   }
@@ -135,6 +138,7 @@ class Replacement {
     Strings moved;
     for (const Package& wheel : wheels_) {
       const auto wanted = moved_with(own, wheel);
+      if (wanted && is_project(unrecorded_, wheel)) continue;
       if ((wanted || wheel.name == own.name) && own_source_of(machine_, wheel)) {
         return download_advice(text(
             "Replace it with {}. {} did not come from an index, so get or build it for that anew.",
@@ -157,12 +161,36 @@ class Replacement {
     return plan;
   }
 
+  /// Returns what the packages that stay require, and what NVIDIA's wheels among that do.
+  [[nodiscard]] Strings required_by_others(const Install& install) const {
+    Strings names;
+    for (const Package& wheel : wheels_) {
+      if (!wheel.name.starts_with("nvidia-") &&
+          !fits_any(wheel.name, install_.framework->gpu_packages) &&
+          !any_where(install.packages,
+                     [&](const PackageSpec& each) { return each.name == wheel.name; })) {
+        names.push_back(wheel.name);
+      }
+    }
+    for (size_t at = 0; at < names.size(); ++at) {
+      const Package* wheel =
+          first_where(wheels_, [&](const Package& each) { return each.name == names[at]; });
+      if (wheel == nullptr) continue;
+      for (const Requirement& each : all_requirements(unrecorded_, *wheel)) {
+        if (each.extra.empty() && each.name.starts_with("nvidia-")) add_once(names, each.name);
+      }
+    }
+    return names;
+  }
+
   /// The wheels of the old CUDA would stay, and own the new one's files. Their twins may have
   /// counted as installed, and so not have been written, so both go and the twins come again.
   void clear_other_cuda(Install install, int cuda, Plan& plan) const {
+    const Strings spared = required_by_others(install);
     Strings names;
     for (const std::string& name : overlapping_wheels_in(machine_, install_.site, cuda)) {
-      if (!any_where(install_.held_by_others,
+      if (!contains(spared, name) &&
+          !any_where(install_.held_by_others,
                      [&](const HeldWheel& each) { return each.name == name; })) {
         append(names, Strings{name, twin_for_cuda(name, cuda)});
       }
@@ -184,21 +212,28 @@ class Replacement {
     for (auto each = all_toolkits().rbegin(); each != all_toolkits().rend(); ++each) {
       add_once(cudas, Version{each->cuda.major});
     }
-    const Version* cuda = first_where(cudas, [&](Version each) {
-      return each.major >= first_wheel_cuda && each.major != context_.target.cuda.major &&
-             misfit_of(any_build_for(each), limits_).empty();
+    const auto fits = [&](Version each) { return misfit_of(any_build_for(each), limits_).empty(); };
+    // A GPU that is newer than the build's CUDA may be known to the last release of its major.
+    const Version own = context_.target.cuda;
+    const Version last = own.minor >= 0 ? last_release_of(own.major) : own;
+    const bool keeps_major = own.minor >= 0 && !fits(own) && fits(last);
+    const Version* cuda = keeps_major ? &last : first_where(cudas, [&](Version each) {
+      return each.major >= first_wheel_cuda && each.major != own.major && fits(each);
     });
     if (cuda == nullptr || row == nullptr || into.home.empty()) return {};
     // With a CPU build and no driver to go by, any CUDA will do.
     const bool is_free = !install_.has_cuda && !limits_.driver_cuda.known() && !held.known();
-    const Version newest = limits_.driver_cuda.major == cuda->major ? limits_.driver_cuda
-                           : cuda->minor >= 0                       ? *cuda
-                                                                    : last_release_of(cuda->major);
+    const Version newest = !keeps_major && limits_.driver_cuda.major == cuda->major
+                               ? limits_.driver_cuda
+                           : cuda->minor >= 0 ? *cuda
+                                              : last_release_of(cuda->major);
     Plans plans;
     for (const std::string& release : {install_.version.str(), std::string()}) {
       Install install{into,
                       {{.name = std::string(row->wheel), .version = release, .cuda = newest}}};
-      if (!is_free && *cuda != held) {
+      if (keeps_major) {
+        install.packages.push_back({"cuda-version", last.str()});
+      } else if (!is_free && *cuda != held) {
         install.packages.push_back({.name = "cuda-version", .range = "<=" + newest.str()});
       }
       plans.push_back({text("Install conda's CUDA build of {}.",

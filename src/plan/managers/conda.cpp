@@ -13,10 +13,12 @@ namespace {
 
 constexpr std::string_view cuda_pin = "cuda-version";
 
-std::string conda_spec(const PackageSpec& package) {
+/// `cuda` is that of a framework's build, as its name spells it: "129". It is empty for any.
+std::string conda_spec(const PackageSpec& package, const std::string& cuda) {
   const std::string release = split(package.version, "+").front();
   const std::string name(conda_name_of(package.name));
-  if (package.cuda.known()) return text("{}={}=*cuda*", name, release.empty() ? "*" : release);
+  if (package.cuda.known())
+    return text("{}={}=*cuda{}*", name, release.empty() ? "*" : release, cuda);
   return name + (release.empty() ? package.range : "=" + release);
 }
 
@@ -56,12 +58,20 @@ std::vector<PackageSpec> read_conda_answer(const std::string& output) {
   const size_t start = std::min(output.find("{\n"), output.size());
   const auto answer =
       nlohmann::json::parse(output.substr(start, output.rfind('}') + 1 - start), nullptr, false);
-  const nlohmann::json::json_pointer linked("/actions/LINK");
+  const auto listed = [&](const char* path) {
+    const nlohmann::json::json_pointer list(path);
+    return answer.contains(list) ? answer[list] : nlohmann::json::array();
+  };
   std::vector<PackageSpec> packages;
-  for (const auto& each : answer.contains(linked) ? answer[linked] : nlohmann::json::array()) {
+  for (const auto& each : listed("/actions/LINK")) {
     const bool is_for_cpu = has_text(each.value("build_string", ""), "cpu");
     packages.push_back({wheel_name_of(each.value("name", "")),
                         each.value("version", "") + (is_for_cpu ? "+cpu" : "")});
+  }
+  for (const auto& each : listed("/actions/UNLINK")) {
+    const std::string name = wheel_name_of(each.value("name", ""));
+    if (!any_where(packages, [&](const PackageSpec& other) { return other.name == name; }))
+      packages.push_back({name});
   }
   return packages;
 }
@@ -69,13 +79,15 @@ std::vector<PackageSpec> read_conda_answer(const std::string& output) {
 }  // namespace
 
 Strings conda_specs(const Managed& managed, const Install& action) {
+  // A build for an earlier release of the same CUDA would also be accepted beside a new pin.
+  const PackageSpec* pin =
+      first_where(action.packages, [](const PackageSpec& each) { return each.name == cuda_pin; });
+  const std::string exact = pin != nullptr ? replace_all(pin->version, ".", "") : "";
   Strings specs;
-  for (const auto* packages : {&action.packages, &action.kept}) {
-    for (const PackageSpec& each : *packages) specs.push_back(conda_spec(each));
-  }
+  for (const PackageSpec& each : action.packages) specs.push_back(conda_spec(each, exact));
+  for (const PackageSpec& each : action.kept) specs.push_back(conda_spec(each, ""));
   const Version cuda = conda_cuda(managed.machine, managed.prefix);
-  if (cuda.known() &&
-      !any_where(action.packages, [](const PackageSpec& each) { return each.name == cuda_pin; })) {
+  if (cuda.known() && pin == nullptr) {
     specs.push_back(text("{}={}", cuda_pin, cuda.str()));
   }
   return specs;

@@ -32,13 +32,14 @@ struct Manager {
   Commands (*remove)(const Managed&,
                      const Remove&) = nullptr;  ///< No plan removes a system's package.
 
-  /// Returns the files that its commands edit, which `run_check fix` saves first. It saves the
-  /// packages' files by itself.
+  /// Returns the files that its commands edit, which `run_check fix` saves first: a project's file
+  /// and then its lock, or none if the project is not in sight. It saves the packages' files by
+  /// itself.
   Strings (*files_to_back_up)(const Managed&) = nullptr;
 
   /// Returns the command that resolves an install and changes nothing, and reads from its output
-  /// what would be installed. Both are null for a manager that has no such command, and a Run
-  /// without words says that it has none for this install.
+  /// what would be installed, or with no version removed. Both are null for a manager that has no
+  /// such command, and a Run without words says that it has none for this install.
   Run (*dry_run)(const Managed&, const Install&) = nullptr;
   std::vector<PackageSpec> (*read_dry_run)(const std::string& output) = nullptr;
 };
@@ -73,16 +74,5 @@ Run pip_reinstall(Strings install, const Reinstall& action);
 /// Returns the packages that come from an index of their own or, with false, the others.
 std::vector<PackageSpec> from_own_index(const std::vector<PackageSpec>& packages,
                                         bool wanted = true);
-
-/// Returns a name for a project to know that index by: "torch-cu126".
-std::string index_name(const PackageSpec& package);
-
-std::string toml_string(const std::string& value);
-
-/// Returns those of the packages that a project's file names as its own dependencies.
-Strings named_in(const Machine& machine, const std::string& manifest, Strings packages);
-
-/// Returns the nearest folder, from the working one up, that has this file, or an empty string.
-std::string project_with(const Machine& machine, std::string_view file);
 
 }  // namespace cuload::impl

@@ -1,8 +1,7 @@
 // A project of PDM's, whose `pdm sync` brings the environment back to its lock file.
-#include "plan/managers/manager.hpp"
+#include "plan/managers/project_file.hpp"
 #include "support/lists.hpp"
 #include "support/paths.hpp"
-#include "targets/packages/specifiers.hpp"
 
 namespace cuload::impl {
 namespace {
@@ -33,33 +32,14 @@ Run pdm_command(const Managed& managed, const char* verb, const Strings& argumen
   return run;
 }
 
-/// Returns the options for the extra or the group that names a package, or none for the default
-/// one. A pin in any other would contradict the one that is there.
-Strings pdm_group(const Managed& managed, const std::string& package) {
-  std::string table, key;
-  Strings options;
-  for (const std::string& line :
-       words(managed.machine.files.contents(pdm_manifest(managed)), "\r\n")) {
-    if (line.starts_with('[')) table = trim(split(line, "]").front(), "[ ");
-    if (fits_any(line, "*=[* *=?[*")) key = trim(split(line, "=").front(), " \"'");
-    const Strings pieces = words(line, "\"'");
-    if (fits_any(trim(line), "#*") || !first_where(pieces, [&](const std::string& piece) {
-          return normal_name(split(trim(piece), " <>=!~;[@(").front()) == package;
-        })) {
-      continue;
-    }
-    if (table == "project" && key == "dependencies") return {};
-    if (table == "project.optional-dependencies") options = {"-G", key};
-    if (fits_any(table, "dependency-groups tool.pdm.dev-dependencies")) options = {"-dG", key};
-  }
-  return options;
+Strings pdm_group(const Managed& managed, const std::vector<PackageSpec>& packages) {
+  const Group group = group_of(managed.machine, pdm_manifest(managed), packages);
+  if (group.name.empty()) return {};
+  return {group.kind == Group::Kind::extra ? "-G" : "-dG", group.name};
 }
 
 Run pdm_add(const Managed& managed, const Install& action) {
-  Strings options;
-  for (const PackageSpec& each : action.packages) {
-    if (options.empty()) options = pdm_group(managed, each.name);
-  }
+  Strings options = pdm_group(managed, action.packages);
   options.emplace_back("--no-self");
   return pdm_command(managed, "add", with_requirements(options, action.packages));
 }
@@ -78,7 +58,7 @@ Commands pdm_install(const Managed& managed, const Install& action) {
   // package.
   Strings names;
   for (const PackageSpec& each : indexed) names.push_back(each.name);
-  Strings lines{"url = " + toml_string(indexed.front().index),
+  Strings lines{"url = " + toml_string(index_address(indexed.front())),
                 "include_packages = " + toml_list(names), "exclude_packages = [\"*\"]"};
   if (indexed.front().is_link_page) lines.emplace_back("type = \"find_links\"");
   const std::string manifest = managed.machine.files.contents(pdm_manifest(managed));
@@ -106,7 +86,7 @@ Commands pdm_remove(const Managed& managed, const Remove& action) {
   Commands commands = pip_manager().remove(managed, action);
   if (action.for_good) {
     for (const std::string& name : named_in(managed.machine, pdm_manifest(managed), action.names)) {
-      Strings arguments = pdm_group(managed, name);
+      Strings arguments = pdm_group(managed, {{name}});
       append(arguments, Strings{"--no-sync", name});
       commands.insert(commands.begin(), pdm_command(managed, "remove", arguments));
     }

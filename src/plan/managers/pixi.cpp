@@ -1,5 +1,5 @@
 // A workspace of pixi's, with conda's packages and PyPI's. It has no pip.
-#include "plan/managers/manager.hpp"
+#include "plan/managers/project_file.hpp"
 #include "support/lists.hpp"
 #include "support/paths.hpp"
 
@@ -25,6 +25,14 @@ Run pixi_command(const Managed& managed, std::string_view verb, const Strings& a
   return run;
 }
 
+/// `pixi add` and `pixi remove`, in the feature that names the packages.
+Run pixi_edit(const Managed& managed, std::string_view verb, const std::vector<PackageSpec>& about,
+              Strings arguments) {
+  const Group group = group_of(managed.machine, pixi_manifest(managed), about);
+  if (!group.name.empty()) arguments.insert(arguments.begin(), {"--feature", group.name});
+  return pixi_command(managed, verb, arguments);
+}
+
 Strings names_of_all(const std::vector<PackageSpec>& packages) {
   Strings names;
   for (const PackageSpec& each : packages) names.push_back(each.name);
@@ -41,7 +49,7 @@ Commands pixi_add_conda(const Managed& managed, const Install& action) {
     commands.emplace_back(pixi_command(managed, "workspace",
                                        {"system-requirements", "add", "cuda", build->cuda.str()}));
   }
-  commands.emplace_back(pixi_command(managed, "add", conda_specs(managed, action)));
+  commands.emplace_back(pixi_edit(managed, "add", action.packages, conda_specs(managed, action)));
   return commands;
 }
 
@@ -56,22 +64,24 @@ Commands pixi_add(const Managed& managed, const Install& action) {
   Commands commands;
   if (Strings own = named_in(managed.machine, manifest, names_of_all(indexed)); !own.empty()) {
     own.insert(own.begin(), {"--pypi", "--frozen"});
-    commands.emplace_back(pixi_command(managed, "remove", own));
+    commands.emplace_back(pixi_edit(managed, "remove", action.packages, own));
   }
+  const std::string feature = group_of(managed.machine, manifest, action.packages).name;
   WriteLines entries{manifest, {}};
   for (const PackageSpec& each : indexed) {
     append(entries.lines,
            Strings{"",
-                   text("[{}pypi-dependencies.{}]",
-                        file_name(manifest) == "pixi.toml" ? "" : "tool.pixi.", each.name),
+                   text("[{}{}pypi-dependencies.{}]",
+                        file_name(manifest) == "pixi.toml" ? "" : "tool.pixi.",
+                        feature.empty() ? "" : text("feature.{}.", feature), each.name),
                    "version = " + toml_string("==" + each.version),
-                   "index = " + toml_string(each.index)});
+                   "index = " + toml_string(index_address(each))});
   }
   if (!indexed.empty()) commands.emplace_back(entries);
   const std::vector<PackageSpec> rest = from_own_index(action.packages, false);
-  commands.emplace_back(rest.empty()
-                            ? pixi_command(managed, "install")
-                            : pixi_command(managed, "add", with_requirements({"--pypi"}, rest)));
+  commands.emplace_back(rest.empty() ? pixi_command(managed, "install")
+                                     : pixi_edit(managed, "add", action.packages,
+                                                 with_requirements({"--pypi"}, rest)));
   return commands;
 }
 
@@ -93,8 +103,9 @@ Manager pixi_manager() {
       .remove = [](const Managed& managed, const Remove& action) -> Commands {
         Strings own = named_in(managed.machine, pixi_manifest(managed), action.names);
         if (own.empty() || !action.for_good) return {};
+        const PackageSpec first{own.front()};
         if (managed.is_for_wheels()) own.insert(own.begin(), "--pypi");
-        return {pixi_command(managed, "remove", own)};
+        return {pixi_edit(managed, "remove", {first}, own)};
       },
       .files_to_back_up =
           [](const Managed& managed) {

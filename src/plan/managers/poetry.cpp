@@ -1,5 +1,5 @@
 // A project of Poetry's. Its environment has a pip, for what Poetry has no command for.
-#include "plan/managers/manager.hpp"
+#include "plan/managers/project_file.hpp"
 #include "support/lists.hpp"
 #include "support/paths.hpp"
 #include "targets/packages/specifiers.hpp"
@@ -28,6 +28,17 @@ Run poetry_command(const Managed& managed, const Strings& words) {
   return run;
 }
 
+Run poetry_add_command(const Managed& managed, Strings options, const Install& action,
+                       const std::vector<PackageSpec>& packages) {
+  const Group group = group_of(managed.machine, path_in(poetry_project(managed), "pyproject.toml"),
+                               action.packages);
+  if (!group.name.empty())
+    append(options,
+           Strings{group.kind == Group::Kind::extra ? "--optional" : "--group", group.name});
+  options.insert(options.begin(), "add");
+  return poetry_command(managed, with_requirements(options, packages));
+}
+
 /// Poetry removes what is no longer required before it installs, so nothing needs repeating.
 Commands poetry_add(const Managed& managed, const Install& action) {
   if (action.is_repeat) return {};
@@ -37,11 +48,10 @@ Commands poetry_add(const Managed& managed, const Install& action) {
   if (!indexed.empty()) {
     const std::string name = index_name(indexed.front());
     commands = {poetry_command(managed, {"source", "add", "--priority", "explicit", name,
-                                         indexed.front().index}),
-                poetry_command(managed, with_requirements({"add", "--source", name}, indexed))};
+                                         index_address(indexed.front())}),
+                poetry_add_command(managed, {"--source", name}, action, indexed)};
   }
-  if (!rest.empty())
-    commands.emplace_back(poetry_command(managed, with_requirements({"add"}, rest)));
+  if (!rest.empty()) commands.emplace_back(poetry_add_command(managed, {}, action, rest));
   return commands;
 }
 
@@ -60,19 +70,20 @@ Manager poetry_manager() {
   Manager manager = pip_manager();
   manager.name = "Poetry";
   manager.owns = [](const Managed& managed) {
-    return managed.is_for_wheels() && !poetry_project(managed).empty();
+    return managed.is_for_wheels() &&
+           (has_text(managed.prefix, "/pypoetry/virtualenvs/") || !poetry_project(managed).empty());
   };
   manager.install = poetry_add;
   manager.remove = poetry_remove;
   manager.files_to_back_up = [](const Managed& managed) {
     const std::string project = poetry_project(managed);
+    if (project.empty()) return Strings{};
     return Strings{path_in(project, "pyproject.toml"), path_in(project, "poetry.lock")};
   };
   manager.dry_run = [](const Managed& managed, const Install& action) {
     // It resolves only from the sources that the project has already.
     if (!from_own_index(action.packages).empty()) return Run{};
-    return poetry_command(managed,
-                          with_requirements({"add", "--dry-run", "--no-ansi"}, action.packages));
+    return poetry_add_command(managed, {"--dry-run", "--no-ansi"}, action, action.packages);
   };
   // "  - Updating torch (2.8.0 -> 2.7.1)"
   manager.read_dry_run = [](const std::string& output) {

@@ -1,7 +1,5 @@
 #include "plan/managers/manager.hpp"
 #include "support/lists.hpp"
-#include "support/paths.hpp"
-#include "targets/packages/specifiers.hpp"
 
 namespace cuload::impl {
 
@@ -53,38 +51,6 @@ Run pip_reinstall(Strings install, const Reinstall& action) {
   install = with_requirements(install, action.packages);
   append(install, index_options(action.packages));
   return {.words = install, .variables = action.variables};
-}
-
-std::string index_name(const PackageSpec& package) {
-  return text("{}-{}", package.name, normal_name(file_name(trim(package.index, "/"))));
-}
-
-std::string toml_string(const std::string& value) {
-  return text("\"{}\"", replace_all(replace_all(printable(value), "\\", "\\\\"), "\"", "\\\""));
-}
-
-Strings named_in(const Machine& machine, const std::string& manifest, Strings packages) {
-  // A dependency is the start of a string, the key of a line, or the last key of a table's name.
-  Strings names;
-  for (const std::string& line : words(machine.files.contents(manifest), "\r\n")) {
-    if (fits_any(trim(line), "#* exclude-dependencies*")) continue;
-    const Strings pieces =
-        line.starts_with('[') ? Strings{split(trim(line, "[] "), ".").back()} : words(line, "\"'");
-    for (const std::string& piece : pieces) {
-      names.push_back(normal_name(split(trim(piece), " <>=!~;[@(").front()));
-    }
-  }
-  std::erase_if(packages, [&](const std::string& each) { return !contains(names, each); });
-  return packages;
-}
-
-std::string project_with(const Machine& machine, std::string_view file) {
-  std::string folder = machine.files.working_folder;
-  while (!machine.files.is_file(path_in(folder, file))) {
-    if (folder == parent_of(folder)) return {};
-    folder = parent_of(folder);
-  }
-  return folder;
 }
 
 }  // namespace cuload::impl

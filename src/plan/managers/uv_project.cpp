@@ -1,22 +1,46 @@
 // A project of uv's, whose `uv run` and `uv sync` bring the environment back to its lock file.
-#include "plan/managers/manager.hpp"
+#include "plan/managers/project_file.hpp"
 #include "support/lists.hpp"
 #include "support/paths.hpp"
 
 namespace cuload::impl {
 namespace {
 
-std::string in_uv_project(const Managed& managed, std::string_view file) {
-  return path_in(parent_of(managed.prefix), file);
+constexpr const char* environment_variable = "UV_PROJECT_ENVIRONMENT";
+
+std::string uv_project(const Managed& managed) {
+  const Files& files = managed.machine.files;
+  const std::string above = parent_of(managed.prefix);
+  if (file_name(managed.prefix) == ".venv" && files.is_file(path_in(above, "uv.lock")))
+    return above;
+  const std::string named = managed.machine.variables.get(environment_variable);
+  const std::string project = named.empty() ? "" : project_with(managed.machine, "uv.lock");
+  if (project.empty()) return {};
+  const std::string prefix = is_absolute(named) ? named : path_in(project, named);
+  return files.real_path(prefix) == files.real_path(managed.prefix) ? project : "";
 }
 
-Strings uv_command(const Managed& managed, const char* verb) {
-  return {"uv", verb, "--project", parent_of(managed.prefix)};
+std::string in_uv_project(const Managed& managed, std::string_view file) {
+  return path_in(uv_project(managed), file);
+}
+
+/// `uv sync` calls an extra an extra, and the other commands call it optional.
+Run uv_command(const Managed& managed, std::string_view verb,
+               const std::vector<PackageSpec>& about) {
+  Run run{{"uv", std::string(verb), "--project", uv_project(managed)}};
+  if (!managed.machine.variables.get(environment_variable).empty())
+    run.variables = {{environment_variable, managed.prefix}};
+  const Group group = group_of(managed.machine, in_uv_project(managed, "pyproject.toml"), about);
+  const char* for_extra = verb == "sync" ? "--extra" : "--optional";
+  if (!group.name.empty())
+    append(run.words,
+           Strings{group.kind == Group::Kind::extra ? for_extra : "--group", group.name});
+  return run;
 }
 
 Commands uv_add(const Managed& managed, const Install& action) {
   // An exact sync would also remove the packages of the project's extras and groups.
-  Run sync{uv_command(managed, "sync")};
+  Run sync = uv_command(managed, "sync", action.packages);
   sync.words.emplace_back("--inexact");
   if (action.is_repeat) return {sync};
 
@@ -32,15 +56,18 @@ Commands uv_add(const Managed& managed, const Install& action) {
       commands.emplace_back(
           WriteLines{manifest,
                      {"", "[[tool.uv.index]]", "name = " + toml_string(name),
-                      "url = " + toml_string(indexed.front().index), "explicit = true"}});
+                      "url = " + toml_string(index_address(indexed.front())), "explicit = true"}});
     }
-    Run add{with_requirements(uv_command(managed, "add"), indexed)};
-    append(add.words, Strings{"--frozen", "--index", text("{}={}", name, indexed.front().index)});
+    Run add = uv_command(managed, "add", action.packages);
+    add.words = with_requirements(add.words, indexed);
+    append(add.words,
+           Strings{"--frozen", "--index", text("{}={}", name, index_address(indexed.front()))});
     commands.emplace_back(add);
   }
   const std::vector<PackageSpec> rest =
       has_index ? from_own_index(action.packages, false) : action.packages;
-  Run add{with_requirements(uv_command(managed, "add"), rest)};
+  Run add = uv_command(managed, "add", action.packages);
+  add.words = with_requirements(add.words, rest);
   append(add.words, index_options(rest));
   commands.emplace_back(rest.empty() ? sync : add);
   return commands;
@@ -52,10 +79,9 @@ Commands uv_remove(const Managed& managed, const Remove& action) {
   const Strings own =
       action.for_good ? named_in(managed.machine, manifest, action.names) : Strings{};
   Commands commands;
-  if (!own.empty()) {
-    Run remove{uv_command(managed, "remove")};
-    remove.words.emplace_back("--no-sync");
-    append(remove.words, own);
+  for (const std::string& name : own) {
+    Run remove = uv_command(managed, "remove", {{name}});
+    append(remove.words, Strings{"--no-sync", name});
     commands.emplace_back(remove);
   }
   // The next sync would bring back what another package requires. A table cannot be written twice.
@@ -80,8 +106,7 @@ Commands uv_remove(const Managed& managed, const Remove& action) {
 Manager uv_project_manager() {
   Manager manager = uv_manager();
   manager.owns = [](const Managed& managed) {
-    return managed.is_for_wheels() && file_name(managed.prefix) == ".venv" &&
-           managed.machine.files.is_file(in_uv_project(managed, "uv.lock"));
+    return managed.is_for_wheels() && !uv_project(managed).empty();
   };
   manager.install = uv_add;
   manager.remove = uv_remove;

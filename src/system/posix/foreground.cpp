@@ -53,11 +53,12 @@ int run_in_foreground(const Strings& command, const Environment& environment, st
   writing.reset();
   char buffer[16384];
   for (ssize_t count = 0;
-       output != nullptr && (count = read(reading.value, buffer, sizeof buffer)) > 0;) {
+       output != nullptr &&
+       (count = TEMP_FAILURE_RETRY(read(reading.value, buffer, sizeof buffer))) > 0;) {
     output->append(buffer, static_cast<size_t>(count));
   }
   int status = 0;
-  const bool has_ended = waitpid(child, &status, 0) == child;
+  const bool has_ended = TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) == child;
   foreground_child = 0;
   return has_ended && WIFEXITED(status) ? WEXITSTATUS(status) : -1;
 }
@@ -65,7 +66,7 @@ int run_in_foreground(const Strings& command, const Environment& environment, st
 void outlive_interruptions() {
   struct sigaction action {};
   action.sa_handler = note_interruption;
-  action.sa_flags = SA_RESTART;
+  // Without SA_RESTART, a question that waits for its answer ends too.
   for (const int number : {SIGINT, SIGTERM, SIGHUP}) sigaction(number, &action, nullptr);
 }
 
