@@ -137,8 +137,9 @@ std::string Symbols::read_name(const File& file, std::uint64_t start) const {
 
 /// Every search asks for the same symbols, so each is read once.
 const Symbols::Definition& Symbols::definition(size_t index) const {
-  if (const auto known = definitions_.find(index); known != definitions_.end())
+  if (const auto known = definitions_.find(index); known != definitions_.end()) {
     return known->second;
+  }
   const auto file = source_.open();
   const std::string symbol = file->read(elf_->tables.symbols + index * symbol_size, symbol_size);
   Definition read{is_defined(symbol, 0) ? read_name(*file, u32(symbol, 0)) : "", u64(symbol, 8)};

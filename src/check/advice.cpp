@@ -113,8 +113,9 @@ class Advice {
     for (const PublishedBuild& build : fitting_builds(framework_.name, limits)) {
       if (!any_where(builds, [&](const PublishedBuild& each) {
             return is_same_series_and_cuda(each, build);
-          }))
+          })) {
         builds.push_back(build);
+      }
     }
     return builds;
   }

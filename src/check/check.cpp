@@ -16,8 +16,9 @@ namespace {
 Machine with_imports(const Scenario& scenario, const Scenario& first) {
   Machine machine = scenario.machine;
   for (const StepFailure& failure : first.machine.observed.failures) {
-    if (&scenario != &first && failure.step == import_step)
+    if (&scenario != &first && failure.step == import_step) {
       machine.observed.failures.push_back(failure);
+    }
   }
   return machine;
 }

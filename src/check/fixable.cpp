@@ -79,8 +79,9 @@ std::string program_for(const Machine& machine, const Run& run) {
   // A shell knows conda and mamba as functions.
   for (const char* variable : {"CONDA_EXE", "MAMBA_EXE"}) {
     const std::string path = machine.files.absolute(machine.variables.get(variable));
-    if (fits_any(file_name(path), text("{0} {0}.exe", name)) && machine.files.is_file(path))
+    if (fits_any(file_name(path), text("{0} {0}.exe", name)) && machine.files.is_file(path)) {
       return path;
+    }
   }
   return find_on_path(machine, name);
 }
@@ -88,8 +89,9 @@ std::string program_for(const Machine& machine, const Run& run) {
 bool is_automatic(const Machine& machine, const Diagnosis& diagnosis, const Plan& plan,
                   bool for_python) {
   if (plan.empty() || plan.by_hand || plan.needs_root || plan.has_root_action() ||
-      machine.files.is_image() || machine.files.is_replay())
+      machine.files.is_image() || machine.files.is_replay()) {
     return false;
+  }
   const OwnEnvironment environment = own_environment(machine);
   const auto is_within = [&]<class Kind>(const Kind& action) {
     if constexpr (std::is_same_v<Kind, SetVariable>) {

@@ -65,8 +65,9 @@ bool has_error(const Diagnoses& diagnoses) {
 void add_compiling_package(const Package& wheel, const Diagnoses& diagnoses, Report& report) {
   PackageInfo* listed = first_where(
       report.packages, [&](const PackageInfo& each) { return each.name == wheel.name; });
-  if (listed == nullptr)
+  if (listed == nullptr) {
     listed = &report.packages.emplace_back(PackageInfo{wheel.name, wheel.version, Health::ok});
+  }
   if (!diagnoses.empty() && listed->health != Health::failed) {
     listed->health = has_error(diagnoses) ? Health::failed : Health::unchecked;
   }

@@ -61,8 +61,9 @@ void import_all(const Machine& machine, const Subjects& subjects, Observations& 
     if (module.empty()) continue;
     // A module that links to a framework counts on the script to have imported that.
     Strings first;
-    for (const Target& framework : extension.frameworks)
+    for (const Target& framework : extension.frameworks) {
       first.emplace_back(framework.package().framework->name);
+    }
     try_import(machine, extension.name(), first, module, request.timeout, observed);
   }
 }

@@ -102,8 +102,9 @@ Subjects examine(Machine machine, Request request) {
   for (const Assumption& assumption :
        parse_assumptions(request.assumed_drivers, request.assumed_gpus)) {
     const Machine assumed = assuming(machine, assumption, targets.front().gpus);
-    for (const Target& target : targets)
+    for (const Target& target : targets) {
       subjects.scenarios.push_back({assumed, target, assumption.str()});
+    }
   }
   for (size_t index = 0; index < targets.size() && !request.assumes(); ++index) {
     subjects.scenarios.push_back({machine, targets[index]});

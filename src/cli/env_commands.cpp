@@ -19,8 +19,9 @@ CheckResult prepare_change(const Machine& machine, Request request) {
   request.usual_level = Level::load;
   request.may_repair = false;
   CheckResult result = check(machine, request);
-  for (const MakeLink& link : result.change.all<MakeLink>())
+  for (const MakeLink& link : result.change.all<MakeLink>()) {
     make_private_link(link.path, link.target);
+  }
   for (const std::string& summary : result.unfixed) {
     complain("the environment cannot cure this: " + summary);
   }

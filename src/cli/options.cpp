@@ -352,8 +352,9 @@ std::variant<Options, int> parse_options(const Strings& arguments) {
     options.request.ignored = known_codes(options.request.ignored);
     const bool only_searches = contains(
         std::array{Command::why, Command::env, Command::exec, Command::advise}, options.command);
-    if (only_searches && options.request.level == Level::compute)
+    if (only_searches && options.request.level == Level::compute) {
       options.request.level = Level::load;
+    }
   } catch (const CLI::Success& request) {
     std::ostringstream answer;
     app.exit(request, answer);

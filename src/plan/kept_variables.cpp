@@ -20,8 +20,9 @@ Plan kept_variables(const Machine& machine) {
   Plan plan;
   for (const std::string& site : machine.files.if_recorded([&] { return active_sites(machine); })) {
     if (!site.ends_with("-packages") ||
-        !contains(machine.files.names_in(site), kept_variables_file))
+        !contains(machine.files.names_in(site), kept_variables_file)) {
       continue;
+    }
     for (const std::string& line :
          words(machine.files.contents(path_in(site, kept_variables_file)), "\r\n")) {
       Strings fields = split(line, "\t");
@@ -47,8 +48,9 @@ Strings lines_keeping(const Plan& plan, const Machine& machine) {
   for (const SetVariable& edit : plan.all<SetVariable>()) {
     const std::string& name = edit.variable;
     if ((machine.variables.get(name) + after.variables.get(name)).find_first_of("\t\r\n") !=
-        std::string::npos)
+        std::string::npos) {
       return {};
+    }
     if (name != machine.path_variable() && name != preload_variable) {
       lines.push_back(
           text("set\t{}\t{}\t{}", name, after.variables.get(name), machine.variables.get(name)));
@@ -63,8 +65,9 @@ Strings lines_keeping(const Plan& plan, const Machine& machine) {
     for (auto entry = old.rbegin(); entry != old.rend(); ++entry) {
       if (!now.empty() && now.back() == *entry) now.pop_back();
     }
-    for (auto entry = now.rbegin(); entry != now.rend(); ++entry)
+    for (auto entry = now.rbegin(); entry != now.rend(); ++entry) {
       lines.push_back(text("first\t{}\t{}", name, *entry));
+    }
   }
   return lines;
 }

@@ -49,8 +49,9 @@ Machine simulate(const Plan& plan, Machine machine) {
     } else if (const auto* link = std::get_if<MakeLink>(&action)) {
       machine.files.assume_link(link->path, link->target, machine.host.identity.user);
     } else if (const auto* install = std::get_if<Install>(&action)) {
-      for (const PackageSpec& each : install->packages)
+      for (const PackageSpec& each : install->packages) {
         assume_installed(machine, install->into, each);
+      }
     } else if (const auto* remove = std::get_if<Remove>(&action)) {
       for (const std::string& name : remove->names) {
         machine.packages.remove(site_of(machine, remove->from), name);

@@ -54,8 +54,9 @@ Strings real_paths(const Machine& machine, Strings paths) {
 /// A venv may be its project's folder too, and then holds the user's own work.
 Strings saved_folders(const Machine& machine, const OwnEnvironment& environment) {
   const std::string& prefix = environment.roots.front();
-  if (!machine.files.is_file(path_in(prefix, "pyvenv.cfg")))
+  if (!machine.files.is_file(path_in(prefix, "pyvenv.cfg"))) {
     return real_paths(machine, environment.roots);
+  }
   Strings folders =
       words(machine.is_windows() ? "Lib Library Scripts Include" : "lib lib64 bin include");
   append(folders, words("share etc .cuload"));
@@ -154,8 +155,9 @@ std::string apply(const Plan& plan, const Machine& machine, const OwnEnvironment
       return text("{} failed", file_name(run->words.front()));
     }
   }
-  if (const Strings lines = lines_keeping(plan, machine); !lines.empty())
+  if (const Strings lines = lines_keeping(plan, machine); !lines.empty()) {
     keep_variables(environment.site, lines);
+  }
   return {};
 }
 

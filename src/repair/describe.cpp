@@ -30,24 +30,29 @@ std::string describe_plan(const Diagnosis& fault, const Plan& plan, const Machin
     add_once(lines, text("  {:<10} {}", verb, printable(what)));
   };
   for (const Install& install : plan.all<Install>()) {
-    for (const PackageSpec& each : install.packages)
+    for (const PackageSpec& each : install.packages) {
       add("install", with_old_release(machine, install.into, each));
+    }
   }
   for (const Remove& removal : plan.all<Remove>()) {
     for (const Package& wheel : wheels_in(machine, removal.from.home)) {
-      if (contains(removal.names, wheel.name))
+      if (contains(removal.names, wheel.name)) {
         add("remove", text("{} {}", wheel.name, wheel.version));
+      }
     }
   }
   for (const Reinstall& again : plan.all<Reinstall>()) {
-    for (const PackageSpec& each : again.packages)
+    for (const PackageSpec& each : again.packages) {
       add(again.builds ? "build" : "reinstall", with_requirements({}, {each}).back());
+    }
   }
   for (const auto& command : commands_for(plan, machine)) {
-    if (const auto* link = std::get_if<MakeLink>(&command))
+    if (const auto* link = std::get_if<MakeLink>(&command)) {
       add("link", text("{} to {}", link->path, link->target));
-    if (const auto* write = std::get_if<WriteLines>(&command))
+    }
+    if (const auto* write = std::get_if<WriteLines>(&command)) {
       add("add to", text("{}: {}", write->path, trim(join(write->lines, " "))));
+    }
     if (const auto* run = std::get_if<Run>(&command)) {
       lines.push_back(text("  {:<10} {}", "run", command_for({"", {*run}}, machine, shell)));
     }

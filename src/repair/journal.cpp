@@ -67,8 +67,9 @@ std::map<std::string, Node> JournalEntry::scan() const {
     open.pop_back();
     const Node node = read_node(path);
     if (is_left_out(path) ||
-        !any_where(node_kinds, [&](const auto& each) { return each.first == node.kind; }))
+        !any_where(node_kinds, [&](const auto& each) { return each.first == node.kind; })) {
       continue;
+    }
     nodes[path] = node;
     for (const std::string& name :
          node.kind == NodeKind::folder ? read_folder(path, SIZE_MAX) : Strings{}) {
@@ -81,8 +82,9 @@ std::map<std::string, Node> JournalEntry::scan() const {
 JournalEntry JournalEntry::begin(const std::string& journal, int run, std::string summary,
                                  Strings roots, const Strings& files) {
   int number = 1;
-  for (const std::string& name : read_folder(journal))
+  for (const std::string& name : read_folder(journal)) {
     number = std::max(number, parse_int(name).value_or(0) + 1);
+  }
   JournalEntry entry(path_in(journal, std::to_string(number)));
   entry.run = run;
   entry.summary = std::move(summary);
@@ -156,8 +158,9 @@ std::vector<JournalEntry> JournalEntry::all_in(const std::string& journal, const
       entry.summary = fields.at(2);
       entry.is_closed = fields.at(3) == "closed";
       size_t at = 5;
-      while (entry.roots_.size() < std::stoul(fields.at(4)))
+      while (entry.roots_.size() < std::stoul(fields.at(4))) {
         entry.roots_.push_back(fields.at(at++));
+      }
       for (; at < fields.size(); at += 10) {
         if (fields.size() - at < 10) throw std::invalid_argument(fields[at]);
         entry.paths_[fields[at]] = {node_from(&fields[at + 2]), node_from(&fields[at + 6]),
@@ -197,8 +200,9 @@ Strings JournalEntry::changed_since() const {
   Strings changed;
   for (const auto& [path, saved] : paths_) {
     const Node now = is_closed ? read_node(path) : saved.before;
-    if (!is_unchanged(now, saved.after) && !is_unchanged(now, saved.before))
+    if (!is_unchanged(now, saved.after) && !is_unchanged(now, saved.before)) {
       changed.push_back(path);
+    }
   }
   return changed;
 }
@@ -206,8 +210,9 @@ Strings JournalEntry::changed_since() const {
 void JournalEntry::restore(const std::string& path, const Saved& saved) const {
   const std::string copy = path_in(folder, std::to_string(saved.copy));
   if (saved.before.kind == NodeKind::folder) fs::create_directory(as_native(path));
-  if (saved.before.kind == NodeKind::link)
+  if (saved.before.kind == NodeKind::link) {
     fs::create_symlink(as_native(saved.before.link_target), as_native(path));
+  }
   if (saved.before.kind == NodeKind::file) link_or_copy(as_native(copy), as_native(path));
 }
 
@@ -237,8 +242,9 @@ Strings JournalEntry::put_back() {
   }
   for (const auto& [path, saved] : paths_) {
     try {
-      if (!left.contains(path) && !is_unchanged(read_node(path), saved.before))
+      if (!left.contains(path) && !is_unchanged(read_node(path), saved.before)) {
         restore(path, saved);
+      }
     } catch (const std::system_error& failure) {
       left[path] = failure.code().message();
     }

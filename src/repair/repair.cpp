@@ -157,12 +157,14 @@ class Repair {
         return "you did not agree";
       }
       if (std::string flaw = try_resolving(plan, fault, now.subjects.scenarios.front());
-          !flaw.empty())
+          !flaw.empty()) {
         return flaw;
+      }
       outlive_interruptions();
       if (!entry) entry = begin_entry(machine, environment_, run_, plan.summary);
-      if (std::string failure = apply(plan, machine, environment_, *entry); !failure.empty())
+      if (std::string failure = apply(plan, machine, environment_, *entry); !failure.empty()) {
         return failure;
+      }
 
       append(installed, installed_by(plan));
       append(touched, installed);
@@ -277,11 +279,12 @@ bool undo_repair(Machine machine, const Request& request, const Dialogue& dialog
   std::erase_if(entries,
                 [run = entries.back().run](const JournalEntry& each) { return each.run != run; });
   std::reverse(entries.begin(), entries.end());
-  for (const JournalEntry& entry : entries)
+  for (const JournalEntry& entry : entries) {
     dialogue.tell(text("To be taken back: {}\n{}", printable(entry.summary),
                        entry.is_closed ? ""
                                        : "That run was cut off, so whatever has changed in the "
                                          "environment since then goes too.\n"));
+  }
   if (!dialogue.agrees("Go ahead?")) return false;
 
   outlive_interruptions();

@@ -111,8 +111,9 @@ void describe_whole(const Machine& machine, FileCache& kept) {
   };
   for (const auto& [path, node] : kept.nodes) {
     if (node.kind == NodeKind::missing) continue;
-    if (is_inside(path, "/dev") && node.kind != NodeKind::folder)
+    if (is_inside(path, "/dev") && node.kind != NodeKind::folder) {
       add_access(path, Access::read_write);
+    }
     if (!identify(file_name(path))) continue;
     if (node.kind == NodeKind::file) add_access(path, Access::read);
     add_access(parent_of(path), Access::write);

@@ -394,6 +394,7 @@ class OverlappingPackages(FrameworkTest):
         self.assertEqual((ran.json["status"], ran.codes), ("warn", ["conflicting-packages"]))
 
     def test_the_cpu_package_over_paddle_2(self):
+        self.put_system_cuda("11.7", "8.4.1")
         like.put_paddle_2(self.box, "2.6.1.post117", "11.7", "8.4.1")
         like.put_paddle_cpu(self.box)
         kept = f"paddlepaddle-gpu==2.6.1.post117 -f {PADDLE_LINKS}"

@@ -70,6 +70,14 @@ class Moves(PlanTest):
         )
         self.assertNotIn("token", self.box.run("snapshot", "-o", "-").output)
 
+    def test_a_build_that_comes_back_gets_its_libraries_in_the_same_run(self):
+        self.box.remove(f"{SITE}/*")
+        like.put_paddle_2(self.box, "2.6.2")
+        like.put_paddle_cpu(self.box, "2.6.2")
+        self.assertEqual(
+            self.box.check().codes[:2], ["conflicting-packages", "library-not-installed"]
+        )
+
     def test_every_overwritten_wheel_comes_back(self):
         like.record(self.box, "nvidia-nccl-cu13", "2.28.3", "nvidia/nccl")
         self.box.put_cudnn(f"{SITE}/nvidia/cudnn/lib", "9.13.0", "13")

@@ -295,8 +295,9 @@ Plan install_fix(const Context& context, const std::vector<WantedLibrary>& libra
     const auto extra =
         into.folder.empty() ? extra_for(context, *wanted.need.library) : std::nullopt;
     if (extra) add_once(install.packages, *extra);
-    if (!extra || needs_range(wanted))
+    if (!extra || needs_range(wanted)) {
       add_once(install.packages, package_for(context, into, wanted));
+    }
     afterwards.extend(showing_to_loader(context, into, wanted, replacing));
   }
   // An environment that is held to a release of this CUDA stays with it.

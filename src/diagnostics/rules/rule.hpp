@@ -9,6 +9,7 @@ namespace cuload::impl {
 
 /// The kinds of target. Several can be joined with |.
 enum class Judged : unsigned {
+  nothing = 0,
   loaded = 1 << 0,     ///< Stated needs, a binary file or a framework.
   set_aside = 1 << 1,  ///< A framework without CUDA, beside one that has it.
   extension = 1 << 2,  ///< Any other package, or an application.

@@ -17,8 +17,9 @@ constexpr std::string_view cuda_pin = "cuda-version";
 std::string conda_spec(const PackageSpec& package, const std::string& cuda) {
   const std::string release = split(package.version, "+").front();
   const std::string name(conda_name_of(package.name));
-  if (package.cuda.known())
+  if (package.cuda.known()) {
     return text("{}={}=*cuda{}*", name, release.empty() ? "*" : release, cuda);
+  }
   return name + (release.empty() ? package.range : "=" + release);
 }
 
@@ -70,8 +71,9 @@ std::vector<PackageSpec> read_conda_answer(const std::string& output) {
   }
   for (const auto& each : listed("/actions/UNLINK")) {
     const std::string name = wheel_name_of(each.value("name", ""));
-    if (!any_where(packages, [&](const PackageSpec& other) { return other.name == name; }))
+    if (!any_where(packages, [&](const PackageSpec& other) { return other.name == name; })) {
       packages.push_back({name});
+    }
   }
   return packages;
 }

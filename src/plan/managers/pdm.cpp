@@ -8,7 +8,7 @@ namespace {
 
 std::string pdm_project(const Managed& managed) {
   const Files& files = managed.machine.files;
-  const std::string above = parent_of(managed.prefix);
+  std::string above = parent_of(managed.prefix);
   if (fits_any(file_name(managed.prefix), ".venv venv env") &&
       files.is_file(path_in(above, "pdm.lock"))) {
     return above;

@@ -32,9 +32,10 @@ Run poetry_add_command(const Managed& managed, Strings options, const Install& a
                        const std::vector<PackageSpec>& packages) {
   const Group group = group_of(managed.machine, path_in(poetry_project(managed), "pyproject.toml"),
                                action.packages);
-  if (!group.name.empty())
+  if (!group.name.empty()) {
     append(options,
            Strings{group.kind == Group::Kind::extra ? "--optional" : "--group", group.name});
+  }
   options.insert(options.begin(), "add");
   return poetry_command(managed, with_requirements(options, packages));
 }
@@ -90,8 +91,9 @@ Manager poetry_manager() {
     std::vector<PackageSpec> packages;
     for (const std::string& line : words(output, "\r\n")) {
       const Strings pieces = words(line, " ()");
-      if (fits_any(line, "*-?Installing?*(*) *-?Updating?*(*) *-?Downgrading?*(*)"))
+      if (fits_any(line, "*-?Installing?*(*) *-?Updating?*(*) *-?Downgrading?*(*)")) {
         packages.push_back({pieces.at(2), pieces.back()});
+      }
     }
     return packages;
   };

@@ -20,12 +20,14 @@ std::optional<Group> group_at(const std::string& table, const std::string& key) 
     return *(std::find(path.begin(), path.end(), word) + 1);
   };
   if (table == "project.optional-dependencies") return Group{Group::Kind::extra, key};
-  if (fits_any(table, "dependency-groups tool.pdm.dev-dependencies"))
+  if (fits_any(table, "dependency-groups tool.pdm.dev-dependencies")) {
     return Group{Group::Kind::group, key};
+  }
   if (table == "tool.uv" && key == "dev-dependencies") return Group{Group::Kind::group, "dev"};
   if (table.starts_with("tool.poetry.group.")) return Group{Group::Kind::group, after("group")};
-  if (fits_any(table, "feature.* tool.pixi.feature.*"))
+  if (fits_any(table, "feature.* tool.pixi.feature.*")) {
     return Group{Group::Kind::feature, after("feature")};
+  }
   if (table == "project" ? key == "dependencies" : has_text(table, "dependencies")) return Group{};
   return std::nullopt;
 }
@@ -52,8 +54,9 @@ Mention mention_of(const Machine& machine, const std::string& manifest,
     if (entry == nullptr) continue;
     const auto group = group_at(table, key);
     // Beside [project], Poetry's table only adds a source.
-    if (group && (table != "tool.poetry.dependencies" || mention.groups.empty()))
+    if (group && (table != "tool.poetry.dependencies" || mention.groups.empty())) {
       add_once(mention.groups, *group);
+    }
     if ((group || table == "tool.uv.sources") &&
         fits_any(table + *entry, "*marker* *platform* *target.*")) {
       mention.is_conditional = true;
@@ -67,8 +70,9 @@ std::string obstacle_to(const Machine& machine, const std::string& manifest,
                         const PackageSpec& build) {
   const Mention mention = mention_of(machine, manifest, build.name);
   if (mention.is_conditional) return "it is set for each platform";
-  if (mention.groups.size() > 1 && !contains(mention.groups, Group{}))
+  if (mention.groups.size() > 1 && !contains(mention.groups, Group{})) {
     return "several groups name it";
+  }
   if (mention.groups.empty() && has_text(machine.files.contents(manifest), "[tool.uv.workspace]")) {
     return "a member of the workspace names it";
   }

@@ -10,9 +10,10 @@ constexpr const char* environment_variable = "UV_PROJECT_ENVIRONMENT";
 
 std::string uv_project(const Managed& managed) {
   const Files& files = managed.machine.files;
-  const std::string above = parent_of(managed.prefix);
-  if (file_name(managed.prefix) == ".venv" && files.is_file(path_in(above, "uv.lock")))
+  std::string above = parent_of(managed.prefix);
+  if (file_name(managed.prefix) == ".venv" && files.is_file(path_in(above, "uv.lock"))) {
     return above;
+  }
   const std::string named = managed.machine.variables.get(environment_variable);
   const std::string project = named.empty() ? "" : project_with(managed.machine, "uv.lock");
   if (project.empty()) return {};
@@ -28,13 +29,15 @@ std::string in_uv_project(const Managed& managed, std::string_view file) {
 Run uv_command(const Managed& managed, std::string_view verb,
                const std::vector<PackageSpec>& about) {
   Run run{{"uv", std::string(verb), "--project", uv_project(managed)}};
-  if (!managed.machine.variables.get(environment_variable).empty())
+  if (!managed.machine.variables.get(environment_variable).empty()) {
     run.variables = {{environment_variable, managed.prefix}};
+  }
   const Group group = group_of(managed.machine, in_uv_project(managed, "pyproject.toml"), about);
   const char* for_extra = verb == "sync" ? "--extra" : "--optional";
-  if (!group.name.empty())
+  if (!group.name.empty()) {
     append(run.words,
            Strings{group.kind == Group::Kind::extra ? for_extra : "--group", group.name});
+  }
   return run;
 }
 

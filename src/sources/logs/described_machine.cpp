@@ -81,8 +81,9 @@ std::vector<Target> described_targets(const LogReading& reading, const Machine& 
     return package == nullptr || fits_any(package->version, logs::other_makers_builds) ||
            (has_named ? !is_named(each) : any_has_cuda && !each.package().has_cuda);
   });
-  if (targets.empty())
+  if (targets.empty()) {
     targets = {{StatedNeeds{true}, reading.version_of(logs::runtime_version_label)}};
+  }
   return targets;
 }
 
@@ -91,8 +92,9 @@ std::vector<Target> described_targets(const LogReading& reading, const Machine& 
 Version stated_cuda(const LogReading& reading, const Framework* framework) {
   const LoggedMachine& logged = reading.machine;
   if (framework == nullptr || framework->name == "paddle") {
-    if (const Version cuda = reading.version_of(logs::runtime_version_label); cuda.known())
+    if (const Version cuda = reading.version_of(logs::runtime_version_label); cuda.known()) {
       return cuda;
+    }
   }
   if (framework == nullptr) framework = find_framework("torch");
   if (framework->name == "torch" && logged.torch_cuda) return *logged.torch_cuda;

@@ -16,12 +16,14 @@ LineLevel level_of(const Passage& passage, const LogLine& line) {
         word != "FATAL") {
       continue;
     }
-    if (level == LineLevel::unstated && fits_any(word, logs::warning_levels))
+    if (level == LineLevel::unstated && fits_any(word, logs::warning_levels)) {
       return LineLevel::warning;
+    }
     if (fits_any(word, logs::fatal_levels)) level = LineLevel::fatal;
   }
-  if (passage.log.substr(0, passage.line_start()).ends_with("Warning:\n"))
+  if (passage.log.substr(0, passage.line_start()).ends_with("Warning:\n")) {
     return LineLevel::warning;
+  }
   return level;
 }
 

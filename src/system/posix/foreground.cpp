@@ -30,8 +30,9 @@ void note_interruption(int number) {
 
 int run_in_foreground(const Strings& command, const Environment& environment, std::string* output) {
   int ends[2] = {-1, -1};
-  if (output != nullptr && !open_socket_pair(ends))
+  if (output != nullptr && !open_socket_pair(ends)) {
     throw std::system_error(errno, std::generic_category());
+  }
   Descriptor reading;
   Descriptor writing;
   reading.value = ends[0];
@@ -46,8 +47,9 @@ int run_in_foreground(const Strings& command, const Environment& environment, st
   const int error = posix_spawn(&child, command.front().c_str(), &streams, nullptr,
                                 pointers_to(command).data(), pointers_to(assignments).data());
   posix_spawn_file_actions_destroy(&streams);
-  if (error != 0)
+  if (error != 0) {
     throw std::system_error(error, std::generic_category(), "cannot run " + command.front());
+  }
   foreground_child = child;
 
   writing.reset();

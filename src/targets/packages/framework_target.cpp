@@ -94,10 +94,13 @@ class InstallReader {
     }
     install.lacks_version_file = version_file.empty();
     binaries_ = read_binaries(machine, framework, site, target_.file());
+    is_under_cpu_build_ = install.gpu_package && install.cpu_package &&
+                          (flavour().cuda.known() || listed().cuda.known()) &&
+                          is_overwritten(machine, *install.gpu_package);
   }
 
   Target read() && {
-    std::get<PythonPackage>(target_.subject).has_cuda = has_cuda();
+    std::get<PythonPackage>(target_.subject).has_cuda = has_cuda() || is_under_cpu_build_;
     if (!target_.package().has_cuda) return std::move(target_);
     target_.cuda = first_known({stated(framework_.cuda_key),
                                 flavour().cuda,
@@ -180,6 +183,8 @@ class InstallReader {
   std::string build_;
   Target target_{PythonPackage{}};
   BinaryFacts binaries_;
+  /// The cure of that brings the GPU build back, so what that needs is judged in the same run.
+  bool is_under_cpu_build_ = false;
 };
 
 /// Returns the framework as the machine's list of packages has it, if that has it in this folder.
@@ -212,8 +217,10 @@ std::optional<Target> read_listed(const Machine& machine, const Framework& row,
            each.platform == wheel_platform(machine);
   });
   // A pasted list may leave out the end of a version, which tells one build from another.
-  if (!cuda.known() && build != nullptr && !install.by_conda && !has_builds_for_several_cudas(row))
+  if (!cuda.known() && build != nullptr && !install.by_conda &&
+      !has_builds_for_several_cudas(row)) {
     cuda = build->cuda;
+  }
   return Target{install, install.has_cuda ? cuda : Version{}};
 }
 

@@ -43,11 +43,11 @@ std::optional<Pin> first_pin(const Machine& machine,
     return pins;
   };
   const auto first_in = [&](const std::vector<Pin>& all) -> std::optional<Pin> {
-    const Pin* first = first_where(all, matches);
+    const Pin* first = first_where(all, std::cref(matches));
     // Its holder is read again, this time for a snapshot to keep.
     std::vector<Pin> own;
     if (first != nullptr) add_pins(machine, first->holder, own);
-    const Pin* again = first_where(own, matches);
+    const Pin* again = first_where(own, std::cref(matches));
     return again != nullptr ? std::optional(*again) : std::nullopt;
   };
   if (!machine.packages.is_as_on_disk()) return first_in(read_all());

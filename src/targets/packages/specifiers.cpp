@@ -55,7 +55,7 @@ bool take(std::string_view& rest, std::string_view word) {
 std::optional<Number> take_number(std::string_view& rest, std::string_view before = "") {
   const size_t end = std::min(rest.find_first_not_of(digits, before.size()), rest.size());
   if (!rest.starts_with(before) || end == before.size()) return std::nullopt;
-  const Number number = number_of(rest.substr(before.size(), end - before.size()));
+  Number number = number_of(rest.substr(before.size(), end - before.size()));
   rest.remove_prefix(end);
   return number;
 }

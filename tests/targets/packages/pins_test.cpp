@@ -22,8 +22,9 @@ bool is_broken_pin(const Pin& pin) { return pin.is_broken; }
 
 TEST_CASE("wheels are found by name or by pattern, however their folders spell them") {
   World world;
-  for (const char* name : {"Zope.Interface", "zope", "zope_event", "zopfli"})
+  for (const char* name : {"Zope.Interface", "zope", "zope_event", "zopfli"}) {
     put_wheel(world, name);
+  }
   const Machine machine = world.machine();
   const auto names = [&](const char* patterns) {
     Strings found;

@@ -22,8 +22,9 @@ void prefer_fitting_build(const Context& context, Diagnoses& diagnoses) {
     return has_code(each, "wrong-major-version") && each.severity == Severity::error;
   });
   if (first == nullptr || install.framework == nullptr ||
-      contains(context.request.ignored, first->code))
+      contains(context.request.ignored, first->code)) {
     return;
+  }
   for (const Package& wheel : wheels_in(context.machine, install.site)) {
     const int major = wheel.number().major;
     if (!fits_any(wheel.name, "nvidia-cuda-runtime nvidia-cuda-runtime-cu??") ||

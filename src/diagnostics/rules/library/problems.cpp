@@ -175,8 +175,9 @@ Diagnoses explain_problems(const Context& context, Strings explained) {
     }
   }
   Diagnoses diagnoses;
-  for (Group& group : groups)
+  for (Group& group : groups) {
     diagnoses.push_back(finish(std::move(group), target, context.request));
+  }
   return diagnoses;
 }
 

@@ -56,8 +56,9 @@ Plan other_release_fix(const Context& context, std::string summary, const Packag
   }
   Install install{destination_of(context.machine, package), {wanted}};
   for (const Target& framework : extension_of(context).frameworks) {
-    if (const auto& wheel = framework.package().gpu_package)
+    if (const auto& wheel = framework.package().gpu_package) {
       install.kept.push_back({wheel->name, wheel->version});
+    }
   }
   return {std::move(summary),
           replacing_packages(install, wanted.name != own.name ? Strings{own.name} : Strings{})};

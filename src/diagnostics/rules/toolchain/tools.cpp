@@ -221,8 +221,9 @@ Diagnosis missing_toolkit_file(const Context& context, const std::string& name, 
   } else if (const std::string conda = conda_prefix_holding(machine, sites.back() + "/");
              !conda.empty()) {
     Install install{{Destination::Kind::conda, conda}, {{std::string(part->conda)}}};
-    if (conda_cuda(machine, conda).major != cuda.major)
+    if (conda_cuda(machine, conda).major != cuda.major) {
       install.packages.push_back({"cuda-version", std::to_string(cuda.major)});
+    }
     finding.plans = {{"Install it.", {install}}};
   } else {
     const PackageSpec wheel = cuda.major >= first_merged_wheel_cuda
