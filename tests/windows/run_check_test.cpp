@@ -125,6 +125,6 @@ TEST_CASE("without the DLL, the program still starts and says why") {
 
 TEST_CASE("run_check reads the needs that cuload_link recorded") {
   const Ran report = Computer().judge("bound");
-  CHECK_SAYS(report.output, "(CUDA_PATH)");
-  CHECK_SAYS(report.output, "[library-not-installed]: cuDNN");
+  CHECK_SAYS(report.output, "Libraries Runtime 13.4");
+  CHECK_SAYS(report.output, "FAIL: cuDNN 9 for CUDA 13 is not installed");
 }
